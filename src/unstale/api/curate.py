@@ -1,0 +1,159 @@
+"""What a curator asks: dating changes, and proving facts."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast, get_args
+
+from unstale.api.naming import corpus_of, package_named, version_span
+from unstale.base.errors import BadInput
+from unstale.base.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from unstale.facts.audit import Audited
+    from unstale.facts.corpus import Library
+    from unstale.ladder.profile import Profile
+    from unstale.surface.history import StoredSource
+
+
+def mine(
+    package: str,
+    *,
+    low: str | None = None,
+    high: str | None = None,
+    every: bool = False,
+    write: bool = False,
+    corpus: Path | None = None,
+    offline: bool = False,
+    progress: Progress = silent,
+) -> tuple[StoredSource, Path | None]:
+    """Build a package's history, by default over its library's range. `write` stores it."""
+    from unstale.facts.corpus import Corpus, Library
+    from unstale.facts.knowledge import Knowledge
+    from unstale.surface.build import build_history
+    from unstale.surface.history import StoredSource, save_history
+
+    root = Path.cwd()
+    known = Corpus([corpus] * corpus.is_dir(), shipped=False) if corpus else corpus_of(root)
+    named = package_named(package, known)
+    library = next(iter(known.of(named)), None) or Library.within(_own_corpus(corpus), named)
+    low, high = version_span(named, low, high)
+    with Knowledge(root, known, offline, progress) as knowledge:
+        knowledge.rig().backend()
+        ladder = knowledge.ladder(named, low, high).asked_range(low, high)
+        ladder = ladder.between(
+            None if low else library.settings.first, None if high else library.settings.last
+        )
+        history = build_history(knowledge.live(ladder), "all" if every else "sampled")
+    if write:
+        save_history(history, library.history_path)
+    return StoredSource(named, history), library.history_path if write else None
+
+
+def bisect(
+    package: str,
+    file: Path | str,
+    *,
+    low: str | None = None,
+    high: str | None = None,
+    every: bool = False,
+    companions: Sequence[str] = (),
+    types: bool = False,
+    timeout: float = 20,
+    offline: bool = False,
+    progress: Progress = silent,
+) -> Profile:
+    """Run a script on a package's releases, from `low` to `high`, and find where its outcome flips."""
+    from unstale.ladder import bisect as bisecting
+    from unstale.ladder.rig import Rig
+
+    named = package_named(package)
+    snippet = bisecting.read_script(named, Path(file), timeout, types)
+    span = version_span(named, low, high)
+    with Rig(offline=offline, progress=progress) as rig:
+        return bisecting.bisect(rig, named, snippet, span, "all" if every else "sampled", companions)
+
+
+def audit(
+    packages: Sequence[str] = (),
+    *,
+    facts: Sequence[str] = (),
+    every: bool = False,
+    write: bool = False,
+    corpus: Path | None = None,
+    offline: bool = False,
+    progress: Progress = silent,
+) -> list[Audited]:
+    """Run facts' examples along their ladders. `write` records those that are confirmed."""
+    from unstale.facts import audit as auditing
+    from unstale.ladder.rig import Rig
+
+    libraries = _libraries(packages, corpus)
+    if unknown := sorted(set(facts).difference(*(library.paths for library in libraries))):
+        raise BadInput(
+            f"No fact has the id {unknown[0]!r}. An id is the name of a file in facts/, less its ending."
+        )
+    results = []
+    with Rig(offline=offline, progress=progress) as rig:
+        for library in libraries:
+            if chosen := [fact_id for fact_id in library.paths if fact_id in facts or not facts]:
+                results += (audited := auditing.audit(rig, library, chosen, "all" if every else "sampled"))
+                if write:
+                    auditing.record(library, rig.ladder(library.package), audited)
+    return results
+
+
+def lint_facts(packages: Sequence[str] = (), *, corpus: Path | None = None) -> dict[Path, list[str]]:
+    """The problems of each fact's file, which is an empty list for a sound one."""
+    from unstale.facts import lint
+
+    found = {}
+    for library in _libraries(packages, corpus):
+        for fact_id, path in library.paths.items():
+            found[path] = lint.problems(library, fact_id)
+            if not found[path] and not lint.is_measured(library, fact_id):
+                found[path].append(
+                    "it is not served until `unstale audit --write` confirms it as it now stands"
+                )
+    return found
+
+
+def new_fact(package: str, fact_id: str, *, kind: str = "removed", corpus: Path | None = None) -> Path:
+    """Start a fact in `corpus`: by default the first in the settings, or else `./corpus`."""
+    from unstale.facts import scaffold
+    from unstale.facts.fact import Kind
+
+    if kind not in get_args(Kind):
+        raise BadInput(f"{kind!r} is not a kind of fact. Use one of: {', '.join(get_args(Kind))}.")
+    return scaffold.new_fact(_own_corpus(corpus), package_named(package), fact_id, cast(Kind, kind))
+
+
+def fact_schema() -> dict[str, Any]:
+    """The JSON Schema of a fact's file."""
+    import msgspec
+
+    from unstale.facts.claim import Claim
+
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(Claim)}
+
+
+def _own_corpus(given: Path | None) -> Path:
+    from unstale.project.settings import read_settings
+
+    return given or Path(next(iter(read_settings(Path()).corpus), "corpus"))
+
+
+def _libraries(packages: Sequence[str], own: Path | None) -> list[Library]:
+    """With `own`, the libraries of that folder alone. With no packages, the user's own if there are any."""
+    from unstale.facts.corpus import Corpus
+
+    corpus = Corpus([own], shipped=False) if own else corpus_of(Path())
+    wanted = [package_named(text, corpus) for text in packages]
+    if missing := [package for package in wanted if not corpus.of(package)]:
+        raise BadInput(f"The corpus has no facts about {missing[0]}. Start one with `unstale fact new`.")
+    if not corpus.libraries:
+        raise BadInput(f"{own} holds no library. Facts belong in ECOSYSTEM/PACKAGE/facts/ inside it.")
+    if wanted:
+        return [library for library in corpus.libraries if library.package in wanted]
+    return [library for library in corpus.libraries if not library.is_shipped] or corpus.libraries

@@ -1,0 +1,1 @@
+"""Measures models: what they believe, and whether a correction helps."""

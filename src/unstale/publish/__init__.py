@@ -1,0 +1,1 @@
+"""Builds every published file from one index."""
