@@ -7,7 +7,8 @@ from msgspec import Struct
 from unstale.advise import records
 from unstale.advise.gather import gather
 from unstale.advise.pack import build_pack
-from unstale.advise.window import Advice, Start, Statement, default_start, start_from
+from unstale.advise.start import choose_start
+from unstale.advise.window import Advice, Start, Statement
 from unstale.base.errors import BadInput, Refused, Unfinished, UnstaleError
 from unstale.ecosystems.package import Package
 from unstale.ecosystems.release import Ladder
@@ -87,6 +88,5 @@ def _ladder(
 
 
 def _project_start(root: Path) -> Start:
-    settings = read_settings(root)
     recorded = read_record(root, records.SETTINGS, records.RecordedSettings)
-    return start_from(settings.model, settings.since) or (recorded and recorded.start) or default_start()
+    return choose_start(root, read_settings(root), None, recorded.start if recorded else None).start

@@ -1,31 +1,35 @@
 """Writes a plan into a project, checks a project against one, and takes it all out again."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
 
-from unstale.advise import markers, records
+from unstale.advise import markers, reach, records
 from unstale.advise.block import DEFAULT_BUDGET, check_budget
 from unstale.advise.drift import drift, record_block, refuse_to_weaken
 from unstale.advise.pack import build_pack
 from unstale.advise.plan import Plan, Planner
+from unstale.advise.reach import AGENT_FILE, content_of
 from unstale.advise.records import RecordedBlock, RecordedSettings
-from unstale.advise.window import Start, default_start, start_from
+from unstale.advise.start import Chosen, Origin, choose_start
+from unstale.advise.window import Start
 from unstale.base.errors import UNREACHABLE, BadInput, Unfinished
-from unstale.base.files import pretty_json, read_bytes, write_atomically
+from unstale.base.files import pretty_json, write_atomically
 from unstale.ecosystems.package import ECOSYSTEMS
 from unstale.facts.knowledge import Knowledge
 from unstale.project.read import read_project
 from unstale.project.recorded import FOLDER, package_path, read_record
 from unstale.project.settings import Settings
 
-AGENT_FILE = "AGENTS.md"
 _CODEX_READS = 32 * 2**10
 
 
 class Synced(Struct, frozen=True):
     plan: Plan
+    origin: Origin
+    """Where this run took the window's start from."""
     changed: tuple[str, ...]
     """The files that were written or deleted or, in a dry run or a check, that would be."""
     problems: tuple[str, ...]
@@ -33,18 +37,20 @@ class Synced(Struct, frozen=True):
     notes: tuple[str, ...]
 
 
-def settle(root: Path, settings: Settings, given: Start | None, budget: int | None) -> RecordedSettings:
+def settle(
+    root: Path, settings: Settings, given: Start | None, budget: int | None
+) -> tuple[RecordedSettings, Chosen]:
     """Arguments win over the settings file, that over what was recorded, and that over the defaults."""
     recorded = read_record(root, records.SETTINGS, RecordedSettings)
-    start = given or start_from(settings.model, settings.since) or (recorded and recorded.start)
-    if not start and (root / records.SETTINGS).exists():
+    chosen = choose_start(root, settings, given, recorded.start if recorded else None)
+    if chosen.origin in ("detected", "default") and (root / records.SETTINGS).exists():
         raise BadInput(
             f"{root / records.SETTINGS} is damaged, as by a merge. Pass --since or --model to renew it."
         )
     sizes = (budget, settings.budget, recorded.budget if recorded else None, DEFAULT_BUDGET)
     size = next(size for size in sizes if size is not None)
     check_budget(size)
-    return RecordedSettings(start=start or default_start(), budget=size)
+    return RecordedSettings(start=chosen.start, budget=size), chosen
 
 
 def sync(
@@ -52,13 +58,14 @@ def sync(
     root: Path,
     settings: Settings,
     recorded: RecordedSettings,
+    chosen: Chosen,
     write: bool,
     check: bool,
     strict: bool,
 ) -> Synced:
     agents = root / AGENT_FILE
     _refuse_links_out(root)
-    block = markers.read_block(_content(agents), agents)
+    block = markers.read_block(content_of(agents), agents)
     project = read_project(root, settings.exclude)
     earlier = read_record(root, records.BLOCK, RecordedBlock)
     plan = Planner(knowledge, project, settings, earlier).plan(recorded)
@@ -67,18 +74,22 @@ def sync(
     if cut_off and (check or not any(section.advice.statements for section in plan.sections)):
         raise Unfinished(cut_off[0].reason)
     # Mining may have taken minutes, in which the user's file may have changed.
-    content = markers.with_block(_content(agents), plan.block.text, agents)
+    content = markers.with_block(content_of(agents), plan.block.text, agents)
     files = _files(plan)
     outdated = {
-        name: data for name, data in files.items() if _content(root / name).replace(b"\r\n", b"\n") != data
+        name: data for name, data in files.items() if content_of(root / name).replace(b"\r\n", b"\n") != data
     }
-    if content != _content(agents):
+    if content != content_of(agents):
         outdated[AGENT_FILE] = content
+    outdated |= (imports := reach.synced_imports(root, content))
+    notes = (*chosen.notes, *project.notes, *sorted(knowledge.notes), *_reach_notes(root, content, imports))
     obsolete = [name for name in records.recorded_files(root) if name not in files]
     changed = (*outdated, *obsolete)
     problems = []
     if check:
         problems = drift(plan, earlier, block)
+        if not problems and not reach.is_imported(root, {}, reach.SHARED_FILES):
+            problems = [f"{name} does not import {AGENT_FILE}, so it hides the block" for name in imports]
         problems += [
             f"{name} differs from what sync would write" for name in changed if strict and not problems
         ]
@@ -86,28 +97,26 @@ def sync(
         for name, data in outdated.items():
             write_atomically(root / name, data)
         _delete(root, obsolete)
-    return Synced(
-        plan,
-        changed,
-        tuple(problems),
-        (*project.notes, *sorted(knowledge.notes), *_reach_notes(root, content)),
-    )
+    return Synced(plan, chosen.origin, changed, tuple(problems), notes)
 
 
 def remove(root: Path, write: bool) -> list[str]:
     """The files that lose the block or are deleted."""
     agents = root / AGENT_FILE
     _refuse_links_out(root)
-    content = _content(agents)
+    content = content_of(agents)
     rest, files = markers.without_block(content, agents), list(records.recorded_files(root))
+    imports = reach.without_imports(root, reach.BY_SYNC)
     if write and rest != content:
         if rest or agents.is_symlink():
             write_atomically(agents, rest)
         else:
             agents.unlink()
     if write:
+        for name, data in imports.items():
+            write_atomically(root / name, data)
         _delete(root, files)
-    return [AGENT_FILE] * (rest != content) + files
+    return [AGENT_FILE] * (rest != content) + [*imports, *files]
 
 
 def _files(plan: Plan) -> dict[str, bytes]:
@@ -120,10 +129,6 @@ def _files(plan: Plan) -> dict[str, bytes]:
         if section.advice.statements:
             files[section.pack] = build_pack(section.advice)[0].encode()
     return files | {records.BLOCK: pretty_json(record_block(plan))}
-
-
-def _content(path: Path) -> bytes:
-    return read_bytes(path) if path.exists() else b""
 
 
 def _folders(root: Path) -> list[Path]:
@@ -140,26 +145,22 @@ def _delete(root: Path, names: list[str]) -> None:
 
 def _refuse_links_out(root: Path) -> None:
     """A cloned repository could link one of these names to any file of the user's."""
-    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
-    agents = (root / AGENT_FILE).resolve()
-    if not agents.is_relative_to(top) or ".git" in agents.relative_to(top).parts:
+    if not reach.is_inside(root, agents := root / AGENT_FILE):
         raise BadInput(
-            f"{root / AGENT_FILE} links to {agents}, outside the project's files, so it is not written."
+            f"{agents} links to {agents.resolve()}, outside the project's files, so it is not written."
         )
     for path in (*_folders(root), *(path for folder in _folders(root) for path in folder.glob("*"))):
         if path.is_symlink():
             raise BadInput(f"{path} is a symbolic link, and unstale writes there. Remove the link.")
 
 
-def _reach_notes(root: Path, content: bytes) -> list[str]:
+def _reach_notes(root: Path, content: bytes, imports: dict[str, bytes]) -> list[str]:
     notes = []
-    claude = root / "CLAUDE.md"
-    if (
-        claude.is_file()
-        and claude.resolve() != (root / AGENT_FILE).resolve()
-        and b"@AGENTS.md" not in read_bytes(claude)
-    ):
-        notes.append("Claude Code reads CLAUDE.md in place of AGENTS.md. Add the line @AGENTS.md to it.")
+    if (hiding := reach.hiding_file(root)) and not reach.is_imported(root, imports):
+        notes.append(
+            f"Claude Code reads {os.path.relpath(hiding, root)} in place of AGENTS.md, and so misses the "
+            "block. `unstale install claude` adds an import of AGENTS.md."
+        )
     if len(content) > _CODEX_READS:
         notes.append("Codex reads only the first 32 KiB of AGENTS.md. The block stays wherever you move it.")
     return notes

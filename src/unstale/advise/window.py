@@ -1,6 +1,6 @@
 """Where a window starts, and which facts it holds for one pinned version."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Literal
 
@@ -21,7 +21,10 @@ class Start(Struct, frozen=True, omit_defaults=True):
 
     since: str
     basis: Literal["date", "model", "default"]
-    model: str | None = None
+    models: tuple[str, ...] = ()
+    """The id of every model that was named or detected, the one with the oldest cutoff first."""
+    detected_in: tuple[str, ...] = ()
+    """The clients' settings files that named the models, if the user did not."""
 
 
 class Statement(Struct, frozen=True):
@@ -46,8 +49,10 @@ class Advice(Struct, frozen=True):
     caveats: tuple[str, ...] = ()
 
 
-def start_from(model: str | None, since: str | None) -> Start | None:
-    if model and since:
+def start_from(model: str | Sequence[str] | None, since: str | None) -> Start | None:
+    """With several models, the start of the one that knows least."""
+    names = [model] if isinstance(model, str) else model
+    if names and since:
         raise BadInput("Give either a model or a date, not both.")
     if since is not None:
         day = parse_day(since)
@@ -56,13 +61,12 @@ def start_from(model: str | None, since: str | None) -> Start | None:
                 f"{day} is in the future. Give the day from which the model's knowledge is unsure."
             )
         return Start(day.isoformat(), "date")
-    if model is not None:
+    if names:
         from unstale.models.cutoffs import find_model
 
-        found = find_model(model)
-        return Start(
-            months_before(parse_day(found.cutoff), MONTHS_BEHIND_CUTOFF).isoformat(), "model", found.id
-        )
+        found = sorted(set(map(find_model, names)), key=lambda each: (each.cutoff, each.id))
+        day = months_before(parse_day(found[0].cutoff), MONTHS_BEHIND_CUTOFF)
+        return Start(day.isoformat(), "model", tuple(each.id for each in found))
     return None
 
 

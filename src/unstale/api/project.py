@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def sync(
     folder: Path | str = ".",
     *,
-    model: str | None = None,
+    model: str | Sequence[str] | None = None,
     since: str | None = None,
     budget: int | None = None,
     dry_run: bool = False,
@@ -39,9 +39,9 @@ def sync(
 
     root = project_folder(folder)
     settings = read_settings(root)
-    recorded = syncing.settle(root, settings, start_from(model, since), budget)
+    recorded, chosen = syncing.settle(root, settings, start_from(model, since), budget)
     with Knowledge(root, corpus_of(root), offline, progress) as knowledge:
-        return syncing.sync(knowledge, root, settings, recorded, not dry_run, check, strict)
+        return syncing.sync(knowledge, root, settings, recorded, chosen, not dry_run, check, strict)
 
 
 def remove(folder: Path | str = ".", *, dry_run: bool = False) -> list[str]:
@@ -56,7 +56,7 @@ def changes(
     *,
     low: str | None = None,
     high: str | None = None,
-    model: str | None = None,
+    model: str | Sequence[str] | None = None,
     since: str | None = None,
     budget: int | None = None,
     offline: bool = False,

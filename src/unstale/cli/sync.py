@@ -4,7 +4,8 @@ from argparse import Namespace
 from collections import defaultdict
 
 from unstale import api
-from unstale.advise.plan import Plan
+from unstale.advise.reach import CLAUDE_FILES
+from unstale.advise.records import SETTINGS
 from unstale.advise.sync import Synced
 from unstale.base.errors import BadInput
 from unstale.base.text import count
@@ -41,9 +42,7 @@ def run(args: Namespace, terminal: Terminal) -> int:
             else ["The block holds."]
         )
     elif args.dry_run:
-        terminal.note(
-            "\n".join([*_summary(synced.plan), f"Would change {count(len(synced.changed), 'file')}."])
-        )
+        terminal.note("\n".join([*_summary(synced), f"Would change {count(len(synced.changed), 'file')}."]))
         lines = [synced.plan.block.text]
     else:
         size = f"{len(synced.plan.block.text):,} of {synced.plan.settings.budget:,} characters"
@@ -52,13 +51,18 @@ def run(args: Namespace, terminal: Terminal) -> int:
             if synced.changed
             else "Up to date ({})."
         )
-        lines = [*_summary(synced.plan), done.format(size)]
+        lines = [*_summary(synced), done.format(size)]
+        lines += [
+            f"Claude Code gets the block through an import of AGENTS.md, so {name} changed too."
+            for name in synced.changed
+            if name in CLAUDE_FILES
+        ]
     terminal.result(_data(synced), "\n".join(lines))
     return 1 if synced.problems else 0
 
 
 def _data(synced: Synced) -> dict[str, object]:
-    plan = synced.plan
+    plan, start = synced.plan, synced.plan.settings.start
     dependencies = [
         {
             "package": str(planned.pin.package),
@@ -78,8 +82,11 @@ def _data(synced: Synced) -> dict[str, object]:
         "skipped": [
             {"package": str(s.package), "version": s.version, "reason": s.reason} for s in plan.skipped
         ],
-        "since": plan.settings.start.since,
-        "model": plan.settings.start.model,
+        "since": start.since,
+        "model": next(iter(start.models), None),
+        "models": start.models,
+        "origin": synced.origin,
+        "detected_in": start.detected_in,
         "block": plan.block.text,
         "changed": synced.changed,
         "problems": synced.problems,
@@ -87,14 +94,26 @@ def _data(synced: Synced) -> dict[str, object]:
     }
 
 
-def _summary(plan: Plan) -> list[str]:
-    start = plan.settings.start
-    basis = {
-        "date": "",
-        "model": f", 14 months before the cutoff of {start.model}",
-        "default": " (the default)",
+def _window(synced: Synced) -> str:
+    start = synced.plan.settings.start
+    basis = {"date": "", "model": ", 14 months before the cutoff of ", "default": " (the default)"}
+    models = "".join(start.models[:1]) + (
+        f", the oldest of {', '.join(start.models)}" * (len(start.models) > 1)
+    )
+    what = "The date is" if not start.models else "The models are" if start.models[1:] else "The model is"
+    files = ", ".join(start.detected_in)
+    origin = {
+        "argument": f" {what} from {'--model' if start.models else '--since'}.",
+        "settings": f" {what} from unstale's settings.",
+        "recorded": f" {what} recorded in {SETTINGS}{files and f', first detected in {files}'}.",
+        "detected": f" {what} detected from {files}.",
+        "default": " No model is named or detected: see --model.",
     }
-    lines, quiet = [f"The window starts on {start.since}{basis[start.basis]}."], 0
+    return f"The window starts on {start.since}{basis[start.basis]}{models}.{origin[synced.origin]}"
+
+
+def _summary(synced: Synced) -> list[str]:
+    plan, lines, quiet = synced.plan, [_window(synced)], 0
     unlocked: dict[str, set[str]] = defaultdict(set)
     for planned, section, shown in zip(plan.packages, plan.sections, plan.block.shown, strict=True):
         pin, facts = planned.pin, len(section.advice.statements)

@@ -15,7 +15,10 @@ from unstale.base.text import quoted
 MAX_NAME_CHARACTERS = 300
 
 _ROUTE = re.compile(r"^(?:.*/)?(?:[a-z_-]+[.:])*(?=[a-z])")
-_SERVING = re.compile(r"(?:-v1(?::0)?|[-:@]latest|@default|:free)?(?:\[1m\])?$")
+_SERVING = re.compile(r"(?:-v1(?::0)?|[-:@]latest|@default|:(?:free|nitro|floor)| \(copilot\))?(?:\[1m\])?$")
+_EFFORT = re.compile(
+    r"^((?:claude|opus|sonnet|haiku|fable|gpt)-.+?)(?:-(?:thinking|low|medium|high|xhigh))+$"
+)
 _DASHED_DATE = re.compile(r"\b(20\d\d)-(\d\d)-(\d\d)$")
 _VERSION_FIRST = re.compile(r"^(\d+(?:-\d+)?)-(fable|opus|sonnet|haiku)\b")
 
@@ -62,5 +65,6 @@ def _normalize(name: str) -> str:
     Versions, sizes and dates stay, and so does Bedrock's `-v2`: each can name another model.
     """
     bare = _ROUTE.sub("", _SERVING.sub("", name.strip().lower()))
-    words = "-".join(re.findall(r"\d+|[^\W\d_]+", bare)).removeprefix("claude-")
+    words = "-".join(re.findall(r"\d+|[^\W\d_]+", bare))
+    words = _EFFORT.sub(r"\1", words).removeprefix("claude-")
     return _VERSION_FIRST.sub(r"\2-\1", _DASHED_DATE.sub(r"\1\2\3", words))

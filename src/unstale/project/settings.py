@@ -11,7 +11,8 @@ from unstale.base.files import read_bytes, read_toml
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     format: Literal[1] = 1
-    model: str | None = None
+    model: tuple[str, ...] = ()
+    """One name or several. The window starts where it does for the one that knows least."""
     since: str | None = None
     budget: int | None = None
     corpus: tuple[str, ...] = ()
@@ -49,5 +50,5 @@ def _usual_forms(table: Any) -> Any:
     forms = {key.lower(): value for key, value in table.items()}
     if "since" in forms:
         forms["since"] = str(forms["since"])
-    lists = ("corpus", "ignore", "exclude", "allow")
+    lists = ("model", "corpus", "ignore", "exclude", "allow")
     return forms | {key: [forms[key]] for key in lists if isinstance(forms.get(key), str)}

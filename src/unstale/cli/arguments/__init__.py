@@ -37,9 +37,15 @@ def add_range(parser: argparse.ArgumentParser, low: str, high: str) -> None:
 
 def add_start(parser: argparse.ArgumentParser) -> None:
     start = parser.add_mutually_exclusive_group()
-    start.add_argument("--model", metavar="M", help="start the window 14 months before this model's cutoff")
     start.add_argument(
-        "--since", metavar="DATE", help="start the window on this day (default: 24 months ago)"
+        "--model",
+        action="append",
+        metavar="M",
+        help="start the window where this model's knowledge ends; may be repeated "
+        "(default: from the clients' project settings)",
+    )
+    start.add_argument(
+        "--since", metavar="DATE", help="start the window on this day (with no model: 24 months ago)"
     )
 
 

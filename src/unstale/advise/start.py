@@ -1,0 +1,43 @@
+"""Chooses where a project's window starts, from all that can say so."""
+
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from unstale.advise.detect import detect_models
+from unstale.advise.window import Start, default_start, start_from
+from unstale.project.settings import Settings
+
+Origin = Literal["argument", "settings", "recorded", "detected", "default"]
+
+
+class Chosen(Struct, frozen=True):
+    start: Start
+    origin: Origin
+    notes: tuple[str, ...] = ()
+
+
+def choose_start(root: Path, settings: Settings, given: Start | None, recorded: Start | None) -> Chosen:
+    """The first of: arguments, the settings file, what was recorded, the clients' settings, the default.
+
+    A record wins over the clients' settings so that every machine writes the same bytes.
+    """
+    if given:
+        return Chosen(given, "argument")
+    if start := start_from(settings.model, settings.since):
+        return Chosen(start, "settings")
+    if recorded and recorded.basis != "default" and not recorded.detected_in:
+        return Chosen(recorded, "recorded")
+    detected = detect_models(root)
+    if recorded:
+        options = " ".join(f"--model {model}" for model in detected.models)
+        note = (
+            f"The clients' settings now name {', '.join(detected.models)}, and the recorded window is kept. "
+            f"`unstale sync {options}` moves it."
+        )
+        return Chosen(recorded, "recorded", () if set(detected.models) <= set(recorded.models) else (note,))
+    if start := start_from(detected.models, None):
+        return Chosen(replace(start, detected_in=detected.files), "detected", detected.notes)
+    return Chosen(default_start(), "default", detected.notes)
