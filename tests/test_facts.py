@@ -130,6 +130,20 @@ if (process.argv[2] === "{flag}") console.log(word + readFileSync("conf/name", "
     assert result["verdict"] == "confirmed", result
 
 
+def test_the_recorded_error_is_the_claimed_one(unstale, fact):
+    usage = "if (z.exactOptional) { console.log('no such flag\\nUsage:\\n-a\\n-b'); process.exit(1); }"
+    path = fact(stale=usage, fails_with="no such flag")
+    assert unstale("audit", "--corpus", "own", "--write").status == 0
+    measured = json.loads((path.parents[1] / "measured.json").read_text())
+    assert measured["facts"]["a-fact"]["error"] == "no such flag"
+
+
+def test_a_rule_is_tried_only_on_the_files_that_it_names(unstale, fact):
+    stale = {"code": PICK["stale"], "files": {"notes.txt": "no grammar"}}
+    fact(stale=stale, detect={"rule": {"pattern": "$A.refine($$$)"}, "files": ["*.mjs"]})
+    assert unstale("audit", "--corpus", "own").status == 0
+
+
 def test_a_fact_is_served_only_as_it_was_audited(unstale, fact, write):
     def served():
         ran = unstale("changes", "zod", "--from", "4.2.0", "--to", "4.3.0", "--json", "--offline")
@@ -166,6 +180,7 @@ def test_a_fact_is_served_only_as_it_was_audited(unstale, fact, write):
         ({"harness": "none"}, "no harness named"),
         ({"detect": "$A.pick($$$)"}, "flags the `current`"),
         ({"detect": "$A.omit($$$)"}, "does not flag the `stale`"),
+        ({"detect": {"rule": {"pattern": "$A.refine($$$)"}, "files": ["*.ts"]}}, "does not read snippet.mjs"),
         ({"detect": {"rule": {"knid": "x"}}}, "not a valid rule"),
     ],
 )

@@ -10,7 +10,7 @@ from unstale.base.files import pretty_json, write_atomically
 from unstale.ecosystems.package import Package
 from unstale.ecosystems.release import Ladder
 from unstale.facts import examples, lint
-from unstale.facts.claim import Claim
+from unstale.facts.claim import Claim, texts
 from unstale.facts.corpus import Library
 from unstale.facts.curated import proof_digest
 from unstale.facts.measured import Measured, Measurement, Stretch
@@ -18,6 +18,8 @@ from unstale.facts.questions import question
 from unstale.facts.verdict import Verdict, judge
 from unstale.ladder.dating import Method
 from unstale.ladder.measure import measure
+from unstale.ladder.observe import Observation
+from unstale.ladder.outcome import NOT_PRINTED, PRINTED
 from unstale.ladder.profile import Profile
 from unstale.ladder.rig import Rig
 
@@ -88,10 +90,17 @@ def _measurement(
         method=dating.method,
         rungs=len(dating.measured),
         when=verdict.when,
-        error=next((seen.detail for seen in beside_flip if seen.outcome == "fail"), ""),
+        error=next((_error(claim, seen) for seen in beside_flip if seen.outcome == "fail"), ""),
         stale=_stretches(profiles["stale"]) if "stale" in profiles else (),
         current=_stretches(profiles["current"]),
     )
+
+
+def _error(claim: Claim, seen: Observation) -> str:
+    """The claimed words, where the line picked from the output lacks them: a usage text's end, say."""
+    claimed = texts(claim.fails_with)
+    is_astray = seen.claimed and len(claimed) == 1 and claimed[0] not in seen.detail
+    return claimed[0] if is_astray and not seen.detail.startswith((PRINTED, NOT_PRINTED)) else seen.detail
 
 
 def _stretches(profile: Profile) -> tuple[Stretch, ...]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatch
 from itertools import pairwise
 
 from unstale.base.errors import BadInput
@@ -19,6 +20,7 @@ from unstale.syntax.rules import Match, Rule, is_code, matches
 
 FACT_ID = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 PLACEHOLDER = "TODO"
+_COMMAND = "the command"
 _LONGEST = {"api": 80, "says": 280, "says_before": 280, "gist": 70}
 
 
@@ -111,18 +113,28 @@ def detect_problems(library: Library, claim: Claim) -> Iterator[str]:
             examples.main_file(library.package, how): examples.joined(how.setup, example.code),
             **example.files,
         }
-        files |= {"command": example.command} if example.command and rule.regex else {}
+        files |= {_COMMAND: example.command} if example.command and rule.regex else {}
         matched = {
-            name: matches(rule, name, text, _references(rule, name, text)) for name, text in files.items()
+            name: matches(rule, name, text, _references(rule, name, text)) if _reads(rule, name) else []
+            for name, text in files.items()
         }
         found[side], written[side] = any(matched.values()), files
         fixed[side] = {name: _rewritten(text, matched[name]) for name, text in files.items()}
     if not found.get("stale"):
-        yield "`detect` does not flag the `stale` example"
+        is_read = not written.get("stale") or any(_reads(rule, name) for name in written["stale"])
+        why = "" if is_read else f", as it does not read {', '.join(written['stale'])}: see `detect.files`"
+        yield f"`detect` does not flag the `stale` example{why}"
     elif rule.fix is not None and fixed["stale"] != written["current"]:
         yield "`detect.fix` does not turn `stale` into `current`, so no run has proven it"
     if found["current"]:
         yield "`detect` flags the `current` example"
+
+
+def _reads(rule: Rule, name: str) -> bool:
+    """Whether `check` would apply the rule to such a file. A command may be written in any."""
+    if name == _COMMAND:
+        return True
+    return any(fnmatch(f"/{name}", f"*/{pattern}") for pattern in rule.files) if rule.files else is_code(name)
 
 
 def _references(rule: Rule, name: str, text: str) -> Sequence[Reference]:
