@@ -8,9 +8,9 @@ from urllib.parse import quote
 from unstale import __version__
 from unstale.base.text import one_line
 from unstale.check.finding import Cause, Finding, Report
+from unstale.check.wording import short_replacement
 from unstale.cli.check_text import skipped_name
 from unstale.project.walk import repository_top
-from unstale.serve.wording import short_replacement
 
 _SCHEMA = "https://raw.githubusercontent.com/oasis-tcs/sarif-spec/master/Schemata/sarif-schema-2.1.0.json"
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})

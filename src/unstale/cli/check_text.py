@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from unstale.base.text import count, one_line, plain
 from unstale.check.finding import Finding, Report, Skip
+from unstale.check.wording import short_replacement
 from unstale.cli.terminal import Terminal
-from unstale.serve.wording import short_replacement
 
 _WIDTH = 100
 _LEAD = 40

@@ -12,12 +12,12 @@ from unstale.base.memo import Memo
 from unstale.check.checker import Checker
 from unstale.check.finding import Finding, Skip
 from unstale.check.sources import BUILT, SourceFile
+from unstale.check.wording import context
 from unstale.check.workspaces import project_root
 from unstale.project.ignore import ignores_entry, read_rules
 from unstale.project.walk import may_enter, repository_top
 from unstale.serve.edits import Cell, Edited, Numbered, Passages, located
 from unstale.serve.event import Event
-from unstale.serve.wording import context
 
 MAX_FINDINGS = 5
 _UNNAMED_SESSION_SECONDS = 3600
