@@ -31,16 +31,26 @@ Lines = Mapping[Path, Sequence[range] | None]
 
 
 class Checker:
-    def __init__(self, knowledge: Knowledge, root: Path, settings: Settings) -> None:
+    """It looks at each folder once, so a later state of the project needs a new one. A detector may stay."""
+
+    def __init__(
+        self,
+        knowledge: Knowledge,
+        root: Path,
+        settings: Settings,
+        workspaces: Workspaces | None = None,
+        detector: Detector | None = None,
+    ) -> None:
         self.knowledge, self.root, self.settings = knowledge, root, settings
-        self._workspaces, self._detector = Workspaces(knowledge, settings), Detector(knowledge)
+        self._workspaces = workspaces or Workspaces(knowledge, settings)
+        self._detector = detector or Detector(knowledge)
         self.owners = cache(self._owners)
 
-    def files(self, paths: Sequence[Path]) -> list[Path]:
-        def is_wanted(name: str) -> bool:
-            return name[name.rfind(".") :].lower() in ECOSYSTEMS or self._detector.names_file(name)
+    def is_wanted(self, name: str) -> bool:
+        return name[name.rfind(".") :].lower() in ECOSYSTEMS or self._detector.names_file(name)
 
-        return list(dict.fromkeys(find_files(paths, self.root, self.settings.exclude, is_wanted)))
+    def files(self, paths: Sequence[Path]) -> list[Path]:
+        return list(dict.fromkeys(find_files(paths, self.root, self.settings.exclude, self.is_wanted)))
 
     def check(
         self, paths: Iterable[Path], lines: Lines | None = None, fix: bool = False, types: bool = False
@@ -63,6 +73,7 @@ class Checker:
         curated: list[Finding] = []
         skipped: list[Skip] = []
         pins: dict[tuple[Package, str], Pin] = {}
+        by_name: list[Pin] = []
         for file in files:
             ecosystems = [file.ecosystem] if file.ecosystem else packages.ECOSYSTEMS
             around = [own for e in ecosystems if (own := self.owners(file.path.parent, e)).has_project]
@@ -73,6 +84,7 @@ class Checker:
                     for pin in owners.of(reference.module):
                         uses[pin].append((file, reference))
                 curated += self._detector.findings(file, owners.pins, found)
+                by_name += self._detector.about(file, owners.pins)
                 pins |= owners.by_version
                 skipped += sorted(owners.skipped, key=str)
         judged = self.knowledge.each(
@@ -96,7 +108,13 @@ class Checker:
         wanted = {shown_path(path): ranges for path, ranges in (lines or {}).items()}
         kept = [f for f in findings if not self._is_allowed(f) and _is_on(f, wanted.get(f.path))]
         astray = sum(skip.reason == NO_PROJECT for skip in skipped)
-        return Report(tuple(kept), tuple(dict.fromkeys(skipped)), len(files) - astray)
+        against = (*uses, *by_name, *(pins[found.cause.package, found.cause.version] for found in kept))
+        return Report(
+            tuple(kept),
+            tuple(dict.fromkeys(skipped)),
+            len(files) - astray,
+            pins=tuple(dict.fromkeys(against)),
+        )
 
     def _owners(self, folder: Path, ecosystem: Ecosystem) -> Owners:
         return Owners(

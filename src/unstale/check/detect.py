@@ -37,6 +37,17 @@ class Detector:
         """Whether any rule is about such a file, whatever the project pins."""
         return any(_is_named(fact, path) for package in self._packages for fact in self._rules(package).facts)
 
+    def about(self, file: SourceFile, pins: Sequence[Pin]) -> list[Pin]:
+        """The pins that have a rule for just such a file: `*.css` or `next.config.*`, but not `*.ts`."""
+        stranger = f"other{file.suffix}" if file.ecosystem else ""
+        return [
+            pin
+            for pin in pins
+            if any(
+                _is_named(f, file.path.as_posix()) and not _is_named(f, stranger) for f in self._holding(pin)
+            )
+        ]
+
     def modules(self, pins: Sequence[Pin]) -> tuple[str, ...]:
         """The modules whose references the rules need to see."""
         return tuple(name for pin in pins if self._holding(pin) for name in self._rules(pin.package).imports)

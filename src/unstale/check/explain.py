@@ -29,11 +29,14 @@ _SAID_OF_ANYTHING = re.compile(r"reading '|is not (?:a \w+|iterable|defined)|has
 
 
 def explain_text(checker: Checker, text: str, suspect: Package | None) -> list[Cause]:
+    return explain_against(checker, text, pins_to_try(checker, suspect))
+
+
+def explain_against(checker: Checker, text: str, pins: Sequence[Pin]) -> list[Cause]:
     if not text.strip():
         raise BadInput("There is no text to explain. Pass the error as an argument, or pipe it in.")
     # A build log may be huge; its errors stand at its end.
     text, knowledge = plain(text[-MAX_CHARACTERS:]).replace("\\\\", "/"), checker.knowledge
-    pins = _pins(checker, suspect)
     found = [
         curated_cause(pin, fact)
         for pin in pins
@@ -48,7 +51,7 @@ def explain_text(checker: Checker, text: str, suspect: Package | None) -> list[C
     return list(dict.fromkeys(found or _at_frames(checker, text)))
 
 
-def _pins(checker: Checker, suspect: Package | None) -> list[Pin]:
+def pins_to_try(checker: Checker, suspect: Package | None) -> list[Pin]:
     """With no project, the corpus's packages at their newest: a name in an error may be private."""
     knowledge = checker.knowledge
     pins, _ = pin_all(knowledge, dependencies_here(checker.root), checker.settings.ignore, ())

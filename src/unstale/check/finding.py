@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from unstale.ecosystems.package import Package
 from unstale.ladder.dating import Between, Exact, dating_keys
+from unstale.project.pins import Pin
 
 NO_PROJECT = "no lockfile or manifest lies above it"
 
@@ -84,3 +85,5 @@ class Report(Struct, frozen=True):
     skipped: tuple[Skip, ...] = ()
     files: int = 0
     fixed: tuple[Finding, ...] = ()
+    pins: tuple[Pin, ...] = ()
+    """The versions that the files were judged against."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from unstale.base.files import stamp
 from unstale.check.aliases import Aliases
 from unstale.check.finding import Skip
 from unstale.check.workspaces import Pinned
@@ -12,7 +13,7 @@ from unstale.ecosystems.imports import import_root, is_within, possible_import
 from unstale.ecosystems.package import Ecosystem
 from unstale.facts.knowledge import Knowledge
 from unstale.project.pins import Pin
-from unstale.project.recorded import read_package
+from unstale.project.recorded import package_path, read_package
 from unstale.project.walk import listing, up_to
 
 
@@ -80,8 +81,12 @@ class Owners:
         }
 
 
-@cache
 def _recorded(root: Path, pin: Pin) -> tuple[str, ...]:
+    return _read_imports(root, pin, stamp(root / package_path(pin.package, pin.version, "json")))
+
+
+@cache
+def _read_imports(root: Path, pin: Pin, _stamp: object) -> tuple[str, ...]:
     record = read_package(root, pin.package, pin.version)
     return record.mined.imports if record else ()
 

@@ -148,10 +148,14 @@ class Knowledge:
         return (*named, *likely_imports(package))
 
     def _start_rig(self, root: Path, progress: Progress) -> Rig:
+        rig = self._new_rig(root, progress)
+        self._has_rig = True
+        return self._stack.enter_context(rig)
+
+    def _new_rig(self, root: Path, progress: Progress) -> Rig:
         from unstale.ladder.rig import Rig
 
-        self._has_rig = True
-        return self._stack.enter_context(Rig(root, self.offline, progress))
+        return Rig(root, self.offline, progress)
 
     def _read_curated(self, package: Package) -> list[Fact]:
         """One of the user's own takes the place of a shipped fact with the same id."""
