@@ -1,0 +1,111 @@
+"""The jobs that find what changed in a package, over the window that `sync` would use."""
+
+from msgspec import Struct
+
+from unstale.advise import records
+from unstale.advise.block import DEFAULT_BUDGET
+from unstale.advise.changes import changes
+from unstale.advise.gather import gather
+from unstale.advise.start import choose_start
+from unstale.advise.window import Advice, Start, Statement, start_from
+from unstale.base.errors import BadInput, UnstaleError
+from unstale.base.text import one_line
+from unstale.ecosystems.versions import order
+from unstale.facts.mined import Change, Mined
+from unstale.facts.miner import date_changes
+from unstale.ladder.dating import dated
+from unstale.project.pins import Pin
+from unstale.project.recorded import read_package, read_record
+from unstale.serve.mcp.call import Call
+from unstale.serve.mcp.desk import Desk, Place
+from unstale.surface.confirm import confirm
+from unstale.surface.lookup import Index
+from unstale.surface.subject import Subject
+
+
+class Pack(Struct, frozen=True):
+    advice: Advice
+    notes: tuple[str, ...]
+
+
+def window_start(call: Call, model: str) -> Start:
+    return call.kept(("start", model), lambda: _start(call.place, model))
+
+
+def pack_for(call: Call, pin: Pin, model: str = "") -> Pack:
+    def find() -> Pack:
+        pack = call.run(_pack, pin, window_start(call, model))
+        if any(note.startswith("Only curated") for note in pack.notes):
+            call.mark_partial()
+        return pack
+
+    return call.kept(("pack", pin, model), find)
+
+
+def documented_additions(desk: Desk, pin: Pin, boundary: str | None) -> list[Statement]:
+    """A pack keeps only the most prominent new names. A search wants all that say what they do."""
+    knowledge, package = desk.knowledge, pin.package
+    source = knowledge.stored(package)
+    if not source or not boundary or not source.covers(pin.version):
+        return []
+    low = max(boundary, source.at_hand().releases[0].version, key=source.ladder.key)
+    if order(package.ecosystem, low) >= order(package.ecosystem, pin.version):
+        return []
+    try:
+        old, new = source.index(low), source.index(pin.version)
+    except UnstaleError:
+        return []
+    summaries = {subject: text for subject, text in _summaries(new) if old.trial(subject).present is False}
+    found = tuple(
+        Change(
+            subject=str(one.subject),
+            kind="added",
+            when=dated(source.ladder, low, pin.version),
+            evidence="executed" if one.executed else "declared",
+            weight=1,
+            runs=one.runs,
+            note=one_line(summaries[one.subject], 100),
+        )
+        for one in confirm(source, list(summaries), low, pin.version)
+        if one.kind == "added"
+    )
+    mined = Mined(version=pin.version, boundary=low, changes=found)
+    mined = date_changes(source, mined, {change.id for change in found})
+    return [one for one in gather(knowledge, package, pin.version, low, mined).statements if one.fact.mined]
+
+
+def _summaries(index: Index) -> list[tuple[Subject, str]]:
+    """Of the main module's functions and classes. Deeper ones are mostly a package's own machinery."""
+    main = index.modules[0] if index.modules else ""
+    described = ((name, index.describe(path)) for name, path in index.members(f"{main}:")[0].items())
+    return [
+        (subject, symbol.summary)
+        for name, symbol in described
+        if symbol.summary and symbol.kind in ("function", "class") and symbol.deprecated is None
+        if (subject := Subject.parse(f"{main}:{name}"))
+    ]
+
+
+def _start(place: Place, model: str) -> Start:
+    try:
+        given = start_from(model or None, None, place.root)
+    except BadInput as error:
+        cause = str(error).partition(" `--since")[0]
+        raise BadInput(f"{cause} Without `model`, the project's own window is used.") from None
+    recorded = read_record(place.root, records.SETTINGS, records.RecordedSettings)
+    return choose_start(place.root, place.settings, given, recorded.start if recorded else None).start
+
+
+def _pack(desk: Desk, pin: Pin, start: Start) -> Pack:
+    """What `sync` recorded is not mined again. Where bisecting costs installs, only the best is dated."""
+    knowledge, package = desk.knowledge, pin.package
+    record = None if knowledge.stored(package) else read_package(desk.place.root, package, pin.version)
+    if record and record.since == start.mark(package):
+        ladder = knowledge.audited_ladder(package)
+        boundary = start.boundary(ladder) if ladder else record.mined.boundary
+        charged = start.charged.get(str(package), ())
+        advice = gather(knowledge, package, pin.version, boundary, record.mined, charged=charged)
+        return Pack(advice, tuple(knowledge.notes))
+    budget = None if knowledge.stored(package) else DEFAULT_BUDGET
+    found = changes(knowledge, desk.place.home, package, None, pin.version, start, budget)
+    return Pack(found.advice, found.notes)
