@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from unstale.advise import records
 from unstale.advise.gather import gather
+from unstale.advise.measured import mine_window
 from unstale.advise.pack import build_pack
 from unstale.advise.start import choose_start
 from unstale.advise.window import Advice, Start, Statement
@@ -41,7 +42,9 @@ def changes(
     high = high or (pinned[0].version if pinned else None)
     ladder = _ladder(knowledge, package, (low, high), registry)
     version = ladder.release(high).version if high else ladder.newest()
-    boundary = ladder.release(low).version if low else ladder.newest_on((start or _project_start(root)).since)
+    start = None if low else start or _project_start(root)
+    boundary = start.boundary(ladder) if start else ladder.release(low or "").version
+    charged = start.charged.get(str(package), ()) if start else ()
     notes = []
     if is_implied and (others := sorted({found.version for found in pinned if found.version} - {version})):
         notes.append(f"This is for {version}. The project has {', '.join(others)} too: see --to.")
@@ -49,9 +52,13 @@ def changes(
         raise BadInput(f"The index of {package} gives no release dates. Name the known release with --from.")
     try:
         source = knowledge.source(package, version, registry)
-        mined = knowledge.mine(source, boundary, version)
+        mined = (
+            mine_window(knowledge, source, start, version)
+            if start
+            else knowledge.mine(source, boundary, version)
+        )
         while True:
-            advice = gather(knowledge, package, version, boundary, mined, habits=not low)
+            advice = gather(knowledge, package, version, boundary, mined, not low, charged)
             text, shown = build_pack(advice, budget)
             before, mined = mined, date_changes(source, mined, {statement.fact.id for statement in shown})
             if mined == before:
@@ -66,7 +73,7 @@ def changes(
         if not knowledge.curated(package):
             raise type(error)(f"{package} cannot be mined: {error}") from None
         notes.append(f"Only curated facts are listed: {error}")
-        advice = gather(knowledge, package, version, boundary, None, habits=not low)
+        advice = gather(knowledge, package, version, boundary, None, not low, charged)
         text, shown = build_pack(advice, budget)
     return Changes(advice, text, tuple(shown), (*knowledge.notes, *notes))
 

@@ -1,6 +1,8 @@
 """Puts a package's curated and mined facts together into the advice for one version."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+
+from msgspec.structs import replace
 
 from unstale.advise.window import Advice, statements
 from unstale.ecosystems.package import Package
@@ -18,14 +20,21 @@ def gather(
     boundary: str | None,
     mined: Mined | None,
     habits: bool = True,
+    charged: Collection[str] = (),
 ) -> Advice:
     """A curated fact takes the place of its mined twin."""
     curated = knowledge.curated(package)
-    found, imports = statements(curated, version, boundary, habits), knowledge.imports(package)
+    found, imports = statements(curated, version, boundary, habits, charged), knowledge.imports(package)
     if mined:
         twins = [fact for fact in curated if fact.stance(version)]
         own = [fact for fact in mined_facts(package, mined) if not _has_twin(fact, twins)]
-        found, imports = found + statements(own, version, mined.boundary), imports + mined.imports
+        older = {change.id for change in mined.changes if change.habit}
+        for statement in statements(own, version, mined.boundary):
+            if statement.fact.id not in older:
+                found.append(statement)
+            elif statement.fact.severity == "S1":
+                found.append(replace(statement, in_window=False))
+        imports += mined.imports
     caveats = []
     if measured := [span.last for fact in curated for span in fact.holds]:
         newest = max(measured, key=lambda last: order(package.ecosystem, last))

@@ -10,8 +10,10 @@ from msgspec.structs import replace
 
 from unstale.advise.block import Block, Section, build_block
 from unstale.advise.gather import gather
+from unstale.advise.measured import mine_window
 from unstale.advise.rank import is_used
 from unstale.advise.records import RecordedBlock, RecordedSettings
+from unstale.advise.window import Start
 from unstale.base.errors import Refused, UnstaleError
 from unstale.base.text import one_line, quoted
 from unstale.facts.knowledge import Knowledge
@@ -55,17 +57,19 @@ class Planner:
         self._usage: Usage = scan_usage(project.root, settings.exclude)
 
     def plan(self, recorded: RecordedSettings) -> Plan:
-        since, knowledge = recorded.start.since, self._knowledge
+        knowledge = self._knowledge
         earlier = [(section.package, section.version) for section in self._earlier]
         pins, skipped = pin_all(knowledge, self._project.dependencies, self._settings.ignore, earlier)
+        start = recorded.start.only(pin.package for pin in pins)
+        recorded = replace(recorded, start=start)
         packages = [Planned(pin, read_package(self._project.root, pin.package, pin.version)) for pin in pins]
-        unmined = [planned for planned in packages if self._needs_mining(planned, since)]
+        unmined = [planned for planned in packages if self._needs_mining(planned, start)]
         for planned in unmined:
             planned.failure = Hopeless(_UNIMPORTED_TOOL) if self._is_unimported_tool(planned.pin) else None
         to_mine = [planned for planned in unmined if not planned.failure]
-        knowledge.each(lambda planned: self._mine(planned, since), to_mine, "mining", slow=True)
+        knowledge.each(lambda planned: self._mine(planned, start), to_mine, "mining", slow=True)
         while True:
-            sections = self._sections(packages, since)
+            sections = self._sections(packages, start)
             block = build_block(sections, recorded.budget)
             if not (undated := _undated(packages, block)):
                 break
@@ -79,8 +83,8 @@ class Planner:
         partly = "only its curated facts are used: " if self._knowledge.curated(pin.package) else ""
         return Skipped(pin.package, pin.version, partly + reason)
 
-    def _needs_mining(self, planned: Planned, since: str) -> bool:
-        if not planned.record or planned.record.since != since:
+    def _needs_mining(self, planned: Planned, start: Start) -> bool:
+        if not planned.record or planned.record.since != start.mark(planned.pin.package):
             return True
         return (
             not planned.record.mined.ran and not self._knowledge.offline and self._knowledge.rig().confines()
@@ -98,7 +102,7 @@ class Planner:
     def _source(self, pin: Pin) -> Source:
         return self._knowledge.source(pin.package, pin.version, pin.registry, sorted(self._use(pin).modules))
 
-    def _mine(self, planned: Planned, since: str) -> None:
+    def _mine(self, planned: Planned, start: Start) -> None:
         pin = planned.pin
         use_of = cache(lambda roots: self._use(pin, roots))
         stated = {
@@ -115,15 +119,14 @@ class Planner:
 
         try:
             source = self._source(pin)
-            boundary = source.ladder.newest_on(since)
             if not any(release.date for release in source.ladder.releases):
                 raise Refused("its index gives no release dates; `unstale changes --from` works without them")
-            mined = self._knowledge.mine(source, boundary, pin.version, wanted)
+            mined = mine_window(self._knowledge, source, start, pin.version, wanted)
         except UnstaleError as error:
             planned.failure = error
             return
         if mined.ran or not planned.record or not planned.record.mined.ran:
-            planned.record = RecordedPackage(since=since, mined=mined)
+            planned.record = RecordedPackage(since=start.mark(pin.package), mined=mined)
         # The hook never installs, so it is left the surface of each package that the project imports.
         if (use := self._use(pin)).files and not self._knowledge.stored(pin.package):
             with suppress(UnstaleError):
@@ -142,13 +145,18 @@ class Planner:
         except UnstaleError as error:
             planned.failure = error
 
-    def _sections(self, packages: Sequence[Planned], since: str) -> list[Section]:
+    def _sections(self, packages: Sequence[Planned], start: Start) -> list[Section]:
         versions = Counter(planned.pin.package for planned in packages)
         sections = []
         for planned in packages:
             pin, mined = planned.pin, planned.record.mined if planned.record else None
             advice = gather(
-                self._knowledge, pin.package, pin.version, self._boundary(pin, since, mined), mined
+                self._knowledge,
+                pin.package,
+                pin.version,
+                self._boundary(pin, start, mined),
+                mined,
+                charged=start.charged.get(str(pin.package), ()),
             )
             advice = replace(advice, caveats=(*advice.caveats, *_caveats(pin)))
             workspaces = pin.workspaces if versions[pin.package] > 1 else ()
@@ -158,9 +166,9 @@ class Planner:
             )
         return sections
 
-    def _boundary(self, pin: Pin, since: str, mined: Mined | None) -> str | None:
+    def _boundary(self, pin: Pin, start: Start, mined: Mined | None) -> str | None:
         if ladder := self._knowledge.audited_ladder(pin.package):
-            return ladder.newest_on(since)
+            return start.boundary(ladder)
         return mined.boundary if mined else None
 
 

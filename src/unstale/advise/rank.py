@@ -8,6 +8,7 @@ from unstale.project.usage import Use
 _SEVERITY = {"S1": 100, "S2": 60, "S3": 25, "S4": 8}
 _OUTSIDE_WINDOW = 0.55
 _USED = 2.0
+_CHARGED = 2.0
 _NEARBY = 1.5
 _LEAST_WEIGHT_WHEN_USED = 0.6
 
@@ -24,6 +25,7 @@ def worth(statement: Statement, use: Use) -> float:
         weight = (weight if is_by_position else max(weight, _LEAST_WEIGHT_WHEN_USED)) * _USED
     elif _is_nearby(fact, use):
         weight *= _NEARBY
+    weight = max(weight, _LEAST_WEIGHT_WHEN_USED) * _CHARGED if statement.charged else weight
     return _SEVERITY[severity] * weight * (1 if statement.in_window else _OUTSIDE_WINDOW)
 
 

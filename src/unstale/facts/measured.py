@@ -1,7 +1,8 @@
 """`measured.json`: what an audit saw. It lets a corpus answer with no network and no runtime."""
 
+from collections.abc import Iterable
 from itertools import groupby
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
@@ -10,6 +11,9 @@ from unstale.ecosystems.release import Ladder, Release
 from unstale.facts.fact import Span
 from unstale.ladder.dating import Between, Exact, Method
 from unstale.ladder.outcome import Outcome
+
+if TYPE_CHECKING:
+    from unstale.ladder.observe import Observation
 
 
 class Stretch(Struct, frozen=True, array_like=True):
@@ -41,6 +45,11 @@ class Measured(Struct, frozen=True, kw_only=True):
     def ladder(self, package: Package) -> Ladder:
         listed = self.releases.items()
         return Ladder.of(package, (Release(version, day, version in self.yanked) for version, day in listed))
+
+
+def stretches(observations: "Iterable[Observation]") -> tuple[Stretch, ...]:
+    groups = ((outcome, list(seen)) for outcome, seen in groupby(observations, lambda seen: seen.outcome))
+    return tuple(Stretch(seen[0].version, seen[-1].version, outcome) for outcome, seen in groups)
 
 
 def spans(measured: tuple[Stretch, ...], outcome: Outcome) -> tuple[Span, ...]:

@@ -38,6 +38,8 @@ class Change(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The package's own words: a deprecation note or an error, or what an addition does."""
     parameters: tuple[str, ...] = ()
     """For `reordered`, those that go by position now."""
+    habit: bool = False
+    """Whether it came before the model's measured boundary."""
 
     def __post_init__(self) -> None:
         Subject.of(self.subject)

@@ -11,7 +11,7 @@ from unstale.base.text import one_line
 from unstale.ecosystems.package import Package
 from unstale.ecosystems.release import Release
 from unstale.ecosystems.toolchain import CannotInstall, Order
-from unstale.ladder.outcome import NOT_PRINTED, PRINTED, Outcome
+from unstale.ladder.outcome import NOT_INSTALLED, NOT_PRINTED, PRINTED, SANDBOX_REFUSED, Outcome
 from unstale.ladder.output import error_text, warning_texts
 from unstale.ladder.rig import Rig
 from unstale.ladder.snippet import Snippet
@@ -34,6 +34,8 @@ class Observation(Struct, frozen=True):
     """Whether a failure is the one that the question expects."""
     stopped: bool = False
     """Whether the snippet was killed for passing a limit."""
+    output: str = ""
+    """What a snippet that did not pass printed, less the middle of a long output."""
 
 
 class Question(Struct, frozen=True):
@@ -71,15 +73,15 @@ class Observer:
                 return Observation(version, "pass", warnings=run.warnings)
             claimed = any(text in run.output or text in run.error for text in question.fails_with)
             if excuse := self._excuse(question, order, run, claimed, fresh):
-                return Observation(version, "unmeasured", excuse)
+                return Observation(version, "unmeasured", excuse, output=run.output)
         except CannotInstall as failure:
-            return Observation(version, "unmeasured", f"not installed: {failure}")
-        return Observation(version, "fail", run.error, run.warnings, claimed)
+            return Observation(version, "unmeasured", f"{NOT_INSTALLED}{failure}")
+        return Observation(version, "fail", run.error, run.warnings, claimed, output=run.output)
 
     def _excuse(self, question: Question, order: Order, run: _Run, claimed: bool, fresh: bool) -> str | None:
         """Why a failure says nothing about the release."""
         if not claimed and _CONFINED.search(run.error or ""):
-            return f"the sandbox refused it: {run.error}"
+            return f"{SANDBOX_REFUSED}{run.error}"
         unfit = self.rig.toolchain(order.package.ecosystem).unfit(order.release)
         if unfit and not claimed and "<rung>" in run.output:
             return f"{unfit}: {run.error}"

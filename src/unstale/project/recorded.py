@@ -19,6 +19,7 @@ FORMAT = 1
 class RecordedPackage(Struct, frozen=True, kw_only=True):
     format: Literal[1] = 1
     since: str
+    """The window's first day and, where there is one, the measured boundary."""
     mined: Mined
 
 

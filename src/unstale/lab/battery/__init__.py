@@ -1,0 +1,1 @@
+"""Batteries: registered probes about a span of releases, which find what a model believes."""
