@@ -12,6 +12,7 @@ _COMMANDS = {
     "agents": ("hook", "install"),
     "serving": ("mcp",),
     "curate": ("bisect", "audit", "mine", "fact"),
+    "lab": ("boundary", "battery", "windows", "bench"),
     "machine": ("cache", "doctor", "completion"),
 }
 
