@@ -76,6 +76,8 @@ async def test_corrections_keep_to_the_budget_the_window_and_the_topic(ask, clie
     assert later["known_up_to"].startswith("3.25.")
     found = await ask("get_corrections", package="zod", topic="exactly one of two schemas")
     assert "xor" in found["facts"][0]["id"] and found["facts"][0]["release"] == "4.2.0"
+    found = await ask("get_corrections", package="zod", topic="exactly one of two schemas", version="4.1.0")
+    assert "xor" in found["facts"][0]["id"] and found["facts"][0]["kind"] == "not-yet"
     found = await ask("get_corrections", package="zod", topic="convert to JSON Schema")
     assert "z.toJSONSchema(" in found["facts"][0]["write"]
 
@@ -99,6 +101,16 @@ async def test_corrections_keep_to_the_budget_the_window_and_the_topic(ask, clie
     for address in ("unstale://packs/npm", "unstale://packs/gem/rails", "file:///package.json"):
         with pytest.raises(MCPError, match="Write"):
             await client.read_resource(address)
+
+
+async def test_what_sync_recorded_is_served_without_mining(ask, write):
+    write("requirements.txt", "acme==2.0\n")
+    change = {"subject": "acme:fetch", "kind": "removed", "evidence": "executed", "weight": 1}
+    change["when"] = {"type": "exact", "release": "2.0", "date": None}
+    mined = {"version": "2.0", "boundary": "1.0", "changes": [change]}
+    write(".unstale/pypi/acme@2.0.json", json.dumps({"since": "2024-06-01", "mined": mined}))
+    write("unstale.toml", 'since = "2024-06-01"')
+    assert "`acme.fetch` is removed. (2.0)" in (await ask("get_corrections", package="acme"))["text"]
 
 
 async def test_lookup(ask, lock):

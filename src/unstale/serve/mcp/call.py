@@ -73,7 +73,7 @@ class Served:
 
     def _read(self, shelf: _Shelf | None) -> _Reading:
         root = project_root(self.folder)
-        watch = Watch(root, read_settings(root).exclude)
+        watch = Watch(root, self.folder, read_settings(root).exclude)
         found = ((above, own) for above in up_to(self.folder, root) if (own := dependencies_here(above)))
         home, dependencies = next(found, (self.folder, ()))
         watch.add(home / dependency.file for dependency in dependencies)

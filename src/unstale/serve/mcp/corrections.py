@@ -85,7 +85,7 @@ def _about(call: Call, pin: Pin, model: str, topic: str) -> tuple[Advice, tuple[
 
 def _all_topics(call: Call, pin: Pin, curated: Advice, window: Advice) -> Topics:
     mined = [one for one in window.statements if one.fact.mined]
-    every = (*curated.statements, *call.run(documented_additions, pin, window.boundary), *mined)
+    every = (*curated.statements, *call.run(documented_additions, pin), *mined)
     return Topics(list({one.fact.id: one for one in every}.values()))
 
 

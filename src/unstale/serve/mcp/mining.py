@@ -8,9 +8,8 @@ from unstale.advise.changes import changes
 from unstale.advise.gather import gather
 from unstale.advise.start import choose_start
 from unstale.advise.window import Advice, Start, Statement, start_from
-from unstale.base.errors import BadInput, UnstaleError
+from unstale.base.errors import BadInput
 from unstale.base.text import one_line
-from unstale.ecosystems.versions import order
 from unstale.facts.mined import Change, Mined
 from unstale.facts.miner import date_changes
 from unstale.ladder.dating import dated
@@ -20,6 +19,7 @@ from unstale.serve.mcp.call import Call
 from unstale.serve.mcp.desk import Desk, Place
 from unstale.surface.confirm import confirm
 from unstale.surface.lookup import Index
+from unstale.surface.source import Source
 from unstale.surface.subject import Subject
 
 
@@ -42,36 +42,39 @@ def pack_for(call: Call, pin: Pin, model: str = "") -> Pack:
     return call.kept(("pack", pin, model), find)
 
 
-def documented_additions(desk: Desk, pin: Pin, boundary: str | None) -> list[Statement]:
-    """A pack keeps only the most prominent new names. A search wants all that say what they do."""
-    knowledge, package = desk.knowledge, pin.package
-    source = knowledge.stored(package)
-    if not source or not boundary or not source.covers(pin.version):
+def documented_additions(desk: Desk, pin: Pin) -> list[Statement]:
+    """A pack keeps only the most prominent new names. A search wants all that say what they do.
+
+    Those that came after the version are there too, as names that it lacks.
+    """
+    source = desk.knowledge.stored(pin.package)
+    if not source or not source.covers(pin.version):
         return []
-    low = max(boundary, source.at_hand().releases[0].version, key=source.ladder.key)
-    if order(package.ecosystem, low) >= order(package.ecosystem, pin.version):
-        return []
-    try:
-        old, new = source.index(low), source.index(pin.version)
-    except UnstaleError:
-        return []
+    releases, found = source.at_hand().releases, []
+    for end, ahead in ((releases[0].version, True), (releases[-1].version, False)):
+        low, high = (end, pin.version) if ahead else (pin.version, end)
+        mined = Mined(version=pin.version, boundary=end, ahead=ahead, changes=_additions(source, low, high))
+        mined = date_changes(source, mined, {change.id for change in mined.changes})
+        found += gather(desk.knowledge, pin.package, pin.version, end, mined).statements
+    return [statement for statement in found if statement.fact.mined]
+
+
+def _additions(source: Source, low: str, high: str) -> tuple[Change, ...]:
+    old, new = source.index(low), source.index(high)
     summaries = {subject: text for subject, text in _summaries(new) if old.trial(subject).present is False}
-    found = tuple(
+    return tuple(
         Change(
             subject=str(one.subject),
             kind="added",
-            when=dated(source.ladder, low, pin.version),
+            when=dated(source.ladder, low, high),
             evidence="executed" if one.executed else "declared",
             weight=1,
             runs=one.runs,
             note=one_line(summaries[one.subject], 100),
         )
-        for one in confirm(source, list(summaries), low, pin.version)
+        for one in confirm(source, list(summaries), low, high)
         if one.kind == "added"
     )
-    mined = Mined(version=pin.version, boundary=low, changes=found)
-    mined = date_changes(source, mined, {change.id for change in found})
-    return [one for one in gather(knowledge, package, pin.version, low, mined).statements if one.fact.mined]
 
 
 def _summaries(index: Index) -> list[tuple[Subject, str]]:

@@ -13,8 +13,8 @@ from unstale.advise.wording import sentence
 MOST_HITS = 5
 
 _COLUMNS = {"names": 4.0, "prose": 2.0, "code": 0.7}
-_BARE = 0.6
-_LEAST_SHARE = 0.3
+_QUOTING, _BARE = 0.7, 0.45
+_LEAST_SHARE = 0.25
 _LEAST_COVERED = 0.2
 """Of the topic's words. One common word in a long sentence is chance."""
 _MOST_WORDS = 40
@@ -48,7 +48,7 @@ class Topics:
                 scores[row] += score
                 covered[row] += (term in telling) / len(telling)
         scored = [
-            (score * covered[row] * _trust(self._statements[row - 1]), self._statements[row - 1])
+            (score * covered[row] ** 0.5 * _trust(self._statements[row - 1]), self._statements[row - 1])
             for row, score in scores.items()
             if covered[row] >= _LEAST_COVERED
         ]
@@ -63,15 +63,17 @@ class Topics:
 
 
 def _trust(statement: Statement) -> float:
-    """BM25 rewards a short text, but a mined fact that only names a symbol says the least."""
+    """BM25 rewards a short text, but a mined fact says less than a curated one, and a bare name least."""
     fact = statement.fact
-    return _BARE if fact.mined and not fact.replacement and " says " not in fact.says else 1
+    if not fact.mined:
+        return 1
+    return _QUOTING if fact.replacement or " says " in fact.says else _BARE
 
 
 def _row(statement: Statement) -> list[str]:
     fact = statement.fact
     names = (fact.api, *fact.symbols, "" if fact.mined else fact.id)
-    prose = (sentence(statement), fact.gist, "" if fact.mined else fact.says * (statement.stance == "lacks"))
+    prose = (sentence(statement), fact.gist, fact.says * (statement.stance == "lacks"))
     return [
         " ".join(_words(" ".join(texts))) for texts in (names, prose, (fact.stale, fact.current, fact.error))
     ]

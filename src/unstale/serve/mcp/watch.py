@@ -11,8 +11,8 @@ from unstale.project.formats import marks
 from unstale.project.walk import listing, may_enter, repository_top, up_to, walk
 
 _MARK = re.compile(f"(?:^|/)(?:{'|'.join(map(marks, ECOSYSTEMS))})$")
-_BESIDE = ("unstale.toml", ".unstale/settings.json", ".npmrc", "patches", "node_modules", ".venv")
-_ABOUT_MODELS = (".claude", ".codex", ".github/copilot", "runs")
+_BESIDE = ("unstale.toml", ".unstale/settings.json", ".npmrc", "runs", "patches", "node_modules", ".venv")
+_CLIENTS = (".claude", ".codex", ".github/copilot")
 _WALK_SECONDS = 60
 
 
@@ -28,12 +28,12 @@ class _Stamps:
 class Watch:
     """Made before the project is read, so that a change during the reading is not missed."""
 
-    def __init__(self, folder: Path, exclude: tuple[str, ...]) -> None:
-        self._folder, self._exclude = folder, exclude
-        self._above = up_to(folder, repository_top(folder) or folder)
+    def __init__(self, root: Path, folder: Path, exclude: tuple[str, ...]) -> None:
+        self._root, self._exclude = root, exclude
+        self._above = up_to(folder, repository_top(folder) or root)
         self._marks = self._find_marks()
         beside = (place / name for place in self._above for name in _BESIDE)
-        folders = [place / name for place in self._above for name in _ABOUT_MODELS]
+        folders = [place / name for place in self._above for name in _CLIENTS]
         within = (place / name for place in folders for name in listing(place))
         self._files = [_Stamps([*self._marks, *beside, *folders, *within])]
 
@@ -48,8 +48,12 @@ class Watch:
         return is_quiet or self._find_marks() == self._marks
 
     def _find_marks(self) -> set[Path]:
-        found = {self._folder / name for name in walk(self._folder, self._exclude, _MARK.search)}
-        parents = {*self._above, *(place for path in found for place in up_to(path.parent, self._folder))}
+        """A client may start the server in a home folder, which is no project and must not be walked."""
+        names = (name for place in self._above for name in listing(place))
+        is_project = any(_MARK.match(name) or name in (".git", ".unstale") for name in names)
+        walked = walk(self._root, self._exclude, _MARK.search) if is_project else ()
+        found = {self._root / name for name in walked}
+        parents = {*self._above, *(place for path in found for place in up_to(path.parent, self._root))}
         entries = [(place / name, entry) for place in parents for name, entry in listing(place).items()]
         below = (path for path, entry in entries if may_enter(path.name) and entry.is_dir())
         self._folders, self._walk_by = _Stamps([*parents, *below]), time.monotonic() + _WALK_SECONDS
