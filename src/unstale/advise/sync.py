@@ -9,6 +9,8 @@ from msgspec import Struct
 from unstale.advise import markers, reach, records
 from unstale.advise.block import DEFAULT_BUDGET, check_budget
 from unstale.advise.drift import drift, record_block, refuse_to_weaken
+from unstale.advise.exported import planned_exports, present_exports, prune_skills
+from unstale.advise.installed import read_installed
 from unstale.advise.pack import build_pack
 from unstale.advise.plan import Plan, Planner
 from unstale.advise.reach import AGENT_FILE, content_of
@@ -75,7 +77,7 @@ def sync(
         raise Unfinished(cut_off[0].reason)
     # Mining may have taken minutes, in which the user's file may have changed.
     content = markers.with_block(content_of(agents), plan.block.text, agents)
-    files = _files(plan)
+    files = _files(plan) | planned_exports(root, plan, read_installed(root).export_folders())
     outdated = {
         name: data for name, data in files.items() if content_of(root / name).replace(b"\r\n", b"\n") != data
     }
@@ -83,7 +85,7 @@ def sync(
         outdated[AGENT_FILE] = content
     outdated |= (imports := reach.synced_imports(root, content))
     notes = (*chosen.notes, *project.notes, *sorted(knowledge.notes), *_reach_notes(root, content, imports))
-    obsolete = [name for name in records.recorded_files(root) if name not in files]
+    obsolete = [name for name in _written(root) if name not in files]
     changed = (*outdated, *obsolete)
     problems = []
     if check:
@@ -105,7 +107,7 @@ def remove(root: Path, write: bool) -> list[str]:
     agents = root / AGENT_FILE
     _refuse_links_out(root)
     content = content_of(agents)
-    rest, files = markers.without_block(content, agents), list(records.recorded_files(root))
+    rest, files = markers.without_block(content, agents), _written(root)
     imports = reach.without_imports(root, reach.BY_SYNC)
     if write and rest != content:
         if rest or agents.is_symlink():
@@ -131,6 +133,10 @@ def _files(plan: Plan) -> dict[str, bytes]:
     return files | {records.BLOCK: pretty_json(record_block(plan))}
 
 
+def _written(root: Path) -> list[str]:
+    return [*records.recorded_files(root), *present_exports(root, read_installed(root).export_folders())]
+
+
 def _folders(root: Path) -> list[Path]:
     return [*(root / FOLDER / ecosystem for ecosystem in ECOSYSTEMS), root / FOLDER]
 
@@ -138,6 +144,7 @@ def _folders(root: Path) -> list[Path]:
 def _delete(root: Path, names: list[str]) -> None:
     for name in names:
         (root / name).unlink(missing_ok=True)
+    prune_skills(root, names)
     for folder in _folders(root):
         with suppress(OSError):
             folder.rmdir()
@@ -145,10 +152,7 @@ def _delete(root: Path, names: list[str]) -> None:
 
 def _refuse_links_out(root: Path) -> None:
     """A cloned repository could link one of these names to any file of the user's."""
-    if not reach.is_inside(root, agents := root / AGENT_FILE):
-        raise BadInput(
-            f"{agents} links to {agents.resolve()}, outside the project's files, so it is not written."
-        )
+    reach.refuse_link_out(root, AGENT_FILE)
     for path in (*_folders(root), *(path for folder in _folders(root) for path in folder.glob("*"))):
         if path.is_symlink():
             raise BadInput(f"{path} is a symbolic link, and unstale writes there. Remove the link.")
