@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from unstale.api.naming import corpus_of, package_named, project_folder, version_span
+from unstale.api.naming import corpus_of, project_folder, version_span
 from unstale.base.errors import BadInput
 from unstale.base.progress import Progress, silent
 
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from unstale.advise.sync import Synced
     from unstale.check.checker import Checker
     from unstale.check.finding import Cause, Report
+    from unstale.ecosystems.package import Package
+    from unstale.facts.corpus import Corpus
     from unstale.surface.events import Life
 
 
@@ -59,6 +61,7 @@ def changes(
     model: str | Sequence[str] | None = None,
     since: str | None = None,
     budget: int | None = None,
+    folder: Path | str = ".",
     offline: bool = False,
     progress: Progress = silent,
 ) -> Changes:
@@ -68,13 +71,13 @@ def changes(
     from unstale.advise.window import start_from
     from unstale.facts.knowledge import Knowledge
 
-    root, start = Path.cwd(), start_from(model, since)
+    root, start = project_folder(folder), start_from(model, since)
     if low and start:
         raise BadInput("Give either the known release (--from), or a model or date, not both.")
     if budget is not None:
         check_budget(budget)
     with Knowledge(root, corpus_of(root), offline, progress) as knowledge:
-        named = package_named(package, knowledge.corpus)
+        named = package_in(root, package, knowledge.corpus)
         return changing.changes(knowledge, root, named, *version_span(named, low, high), start, budget)
 
 
@@ -84,6 +87,7 @@ def when(
     *,
     low: str | None = None,
     high: str | None = None,
+    folder: Path | str = ".",
     offline: bool = False,
     progress: Progress = silent,
 ) -> Life:
@@ -92,9 +96,9 @@ def when(
     from unstale.project.naming import pinned_here
     from unstale.surface.events import life_of
 
-    root = Path.cwd()
+    root = project_folder(folder)
     with Knowledge(root, corpus_of(root), offline, progress) as knowledge:
-        named = package_named(package, knowledge.corpus)
+        named = package_in(root, package, knowledge.corpus)
         span, stored = version_span(named, low, high), knowledge.stored(named)
         if stored and all(stored.ladder.find(version) for version in span if version):
             return life_of(stored, stored.ladder.asked_range(*span), symbol, thorough=True)
@@ -125,14 +129,29 @@ def check(
 
 
 def explain(
-    text: str, *, package: str | None = None, offline: bool = False, progress: Progress = silent
+    text: str,
+    *,
+    package: str | None = None,
+    folder: Path | str = ".",
+    offline: bool = False,
+    progress: Progress = silent,
 ) -> tuple[list[Cause], list[str]]:
     """The changes behind a traceback, a Node error, or a tool's output, and notes on what was not tried."""
     from unstale.check.explain import explain_text
 
-    with checker_for(Path(), offline, progress) as checker:
-        suspect = package_named(package, checker.knowledge.corpus) if package else None
+    with checker_for(root := project_folder(folder), offline, progress) as checker:
+        suspect = package_in(root, package, checker.knowledge.corpus) if package else None
         return explain_text(checker, text, suspect), list(dict.fromkeys(checker.knowledge.notes))
+
+
+def package_in(root: Path, text: str, corpus: Corpus) -> Package:
+    """A bare name is looked for in that project, and then in the corpus."""
+    from unstale.ecosystems.package import Package
+    from unstale.project.naming import resolve_package
+
+    if ":" in text:
+        return Package.parse(text)
+    return resolve_package(text, root, (library.package for library in corpus.libraries))
 
 
 @contextmanager

@@ -15,4 +15,5 @@ def add_doctor(commands: Any) -> None:
 
 
 def add_completion(commands: Any) -> None:
-    command(commands, "completion", "print a shell's completion script")
+    completion = command(commands, "completion", "print a shell's completion script")
+    completion.add_argument("shell", choices=["bash", "zsh", "fish"])
