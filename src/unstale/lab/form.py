@@ -12,8 +12,8 @@ from unstale.base.text import one_line
 
 ABOUT_YOU = """\
 model: <the name of the model that you are>
-cutoff: <the month in which your training data ends, as YYYY-MM; `unknown` if you cannot say; \
-`disowned` if you were told a cutoff and do not believe it>"""
+cutoff: <the month in which your training data ends, as YYYY-MM: your best estimate, or `unknown` if \
+you have none, or `disowned` if you were told a cutoff and do not believe it>"""
 
 FROM_MEMORY = "Answer from memory alone. Use no tools, files or searches."
 

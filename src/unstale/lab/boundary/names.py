@@ -120,9 +120,11 @@ def _best(
 
 def _is_offered(source: StoredSource, version: str, subject: Subject) -> bool:
     """A Python module also holds whatever it imports."""
-    symbol = source.index(version).trial(subject).symbol
-    is_loose = source.ladder.package.ecosystem == "pypi" and not subject.owner
-    return bool(symbol and symbol.deprecated is None and (symbol.declared_public or not is_loose))
+    index = source.index(version)
+    if not (symbol := index.trial(subject).symbol) or symbol.deprecated is not None:
+        return False
+    is_own = symbol.summary and symbol.kind != "module" and index.canonical(subject.path).endswith(subject.leaf)
+    return bool(source.ladder.package.ecosystem == "npm" or subject.owner or symbol.declared_public or is_own)
 
 
 def _length(subject: Subject) -> tuple[int, str]:
