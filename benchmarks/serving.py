@@ -1,4 +1,4 @@
-"""How fast `unstale mcp` starts and answers, through the official client over stdio.
+"""How fast `unstale mcp` starts and answers, through the official client, and what topics find.
 
 Start-up runs from the spawn to the list of tools, in turns with an empty server on the same SDK.
 A warm call comes after one of its kind. `repeated` asks the same again, and `new` never does.
@@ -15,6 +15,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import anyio
+import psutil
 from mcp import Client, StdioServerParameters
 from timing import UNSTALE, machine
 
@@ -49,6 +50,25 @@ WORK = {
     ],
     "dataset_stats": [{}],
 }
+# A package, a question, and part of the id of the fact that answers it. The search was not tuned on these.
+QUESTIONS = [
+    ("zod", "make every field of a nested object optional", "deep-partial"),
+    ("zod", "print a validation error in a readable way", "error-formatters"),
+    ("zod", "attach a title and description to a schema", "meta"),
+    ("valibot", "convert a string from a form into a number", "to-number"),
+    ("valibot", "reject extra keys in an object", "object-rest-argument"),
+    ("ai", "send an image to the model", "file-media-type"),
+    ("ai", "get a typed JSON object back from the model", "output-option"),
+    ("next", "run code before every request to redirect users", "middleware-is-proxy"),
+    ("next", "get the slug from the URL in a dynamic page", "await-params"),
+    ("react-router", "show a spinner while the first data loads", "fallback-element"),
+    ("tailwindcss", "add my own brand colour", "theme-in-css"),
+    ("better-auth", "sign in with a passkey", "passkey-package"),
+    ("npm:langchain", "split a long document into chunks", "text-splitters"),
+    ("pypi:langchain", "build an agent that calls tools", "create-agent"),
+    ("pandas", "resample by month", "period-end-aliases"),
+    ("pydantic", "turn a model into a dictionary", "model-methods"),
+]
 
 
 def make_project(folder: Path) -> None:
@@ -70,16 +90,31 @@ async def start_up(server: StdioServerParameters) -> float:
         return time.perf_counter() - started
 
 
-async def milliseconds(client: Client, tool: str, calls: Iterable[dict[str, object]]) -> float:
-    """The median. A call that fails is not a timing."""
-    times = []
+def cpu_seconds() -> float:
+    """Of this client and its server together. Unlike the wall clock, it says much on a busy machine."""
+    return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
+
+
+async def timing(client: Client, tool: str, calls: Iterable[dict[str, object]]) -> str:
+    """The median wall time, and the mean CPU time. A call that fails is not a timing."""
+    times, spent = [], cpu_seconds()
     for arguments in calls:
         started = time.perf_counter()
         result = await client.call_tool(tool, arguments)
-        times.append(1000 * (time.perf_counter() - started))
+        times.append(time.perf_counter() - started)
         if result.is_error:
             raise SystemExit(f"{tool} {arguments}: {result.content}")
-    return statistics.median(times)
+    return f"{1000 * statistics.median(times):.1f} ms (CPU {1000 * (cpu_seconds() - spent) / len(times):.1f})"
+
+
+async def search(server: StdioServerParameters) -> None:
+    places = []
+    async with Client(server) as client:
+        for package, topic, wanted in QUESTIONS:
+            result = await client.call_tool("get_corrections", {"package": package, "topic": topic})
+            ids = [fact["id"] for fact in (result.structured_content or {}).get("facts", ())]
+            places.append(next((at for at, found in enumerate(ids, 1) if wanted in found), 0))
+    print(f"topics: of {len(places)}, {places.count(1)} come first and {sum(map(bool, places))} are found")
 
 
 async def measure(project: Path, cache: str) -> None:
@@ -94,11 +129,10 @@ async def measure(project: Path, cache: str) -> None:
         await client.list_tools()
         for job, (first, *rest) in WORK.items():
             tool = job.partition(",")[0]
-            line = f"{job}: first {await milliseconds(client, tool, [first]):.0f} ms"
-            line += f", repeated {await milliseconds(client, tool, [first] * CALLS):.1f} ms"
-            print(
-                line + (f", new {await milliseconds(client, tool, rest):.1f} ms" if rest else ""), flush=True
-            )
+            sets = {"first": [first], "repeated": [first] * CALLS, "new": rest}
+            timings = [f"{name} {await timing(client, tool, calls)}" for name, calls in sets.items() if calls]
+            print(f"{job}: {', '.join(timings)}", flush=True)
+    await search(ours.model_copy(update={"cwd": cache}))
 
 
 if __name__ == "__main__":

@@ -50,7 +50,8 @@ def documented_additions(desk: Desk, pin: Pin) -> list[Statement]:
     source = desk.knowledge.stored(pin.package)
     if not source or not source.covers(pin.version):
         return []
-    releases, found = source.at_hand().releases, []
+    releases = source.at_hand().releases
+    found: list[Statement] = []
     for end, ahead in ((releases[0].version, True), (releases[-1].version, False)):
         low, high = (end, pin.version) if ahead else (pin.version, end)
         mined = Mined(version=pin.version, boundary=end, ahead=ahead, changes=_additions(source, low, high))

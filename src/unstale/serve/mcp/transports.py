@@ -62,9 +62,8 @@ def _listen(host: str, port: int) -> socket.socket:
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
         )
     except OSError as error:
-        raise Unfinished(
-            f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --host or --port."
-        ) from None
+        why = str(error.strerror).partition(" (")[0]
+        raise Unfinished(f"Cannot listen on {host}:{port}: {why}. Choose another --host or --port.") from None
     # Connections inherit it. Without it, a reply in two writes waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

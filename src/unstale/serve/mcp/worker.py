@@ -9,6 +9,7 @@ import pickle
 import signal
 import sys
 import threading
+import time
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import NoReturn
@@ -25,6 +26,9 @@ from unstale.ladder.rig import Rig
 from unstale.ladder.store import Rung
 from unstale.serve.mcp.desk import Desk
 from unstale.serve.mcp.workers import failure
+
+_TIDYING_SECONDS = 0.3
+"""For the threads of killed sandboxes to remove their scratch folders."""
 
 
 class _TellingRig(Rig):
@@ -76,13 +80,21 @@ def _end() -> NoReturn:
 
     Sandboxes have groups of their own. The rig is closed by now, and discards what they give.
     """
-    for child in psutil.Process().children(recursive=True):
-        with suppress(psutil.Error, OSError):
-            if sys.platform == "win32" or os.getpgid(child.pid) != os.getpid():
-                child.kill()
+    apart = [child for child in psutil.Process().children(recursive=True) if _is_apart(child)]
+    for child in apart:
+        with suppress(psutil.Error):
+            child.kill()
+    if apart:
+        time.sleep(_TIDYING_SECONDS)
     if sys.platform != "win32" and os.getpgrp() == os.getpid():
         os.killpg(os.getpid(), signal.SIGKILL)
     os._exit(0)
+
+
+def _is_apart(child: psutil.Process) -> bool:
+    with suppress(OSError):
+        return sys.platform == "win32" or os.getpgid(child.pid) != os.getpid()
+    return False
 
 
 if __name__ == "__main__":
