@@ -124,6 +124,8 @@ def _grid(taken: Taken) -> list[str]:
 
 def _notes(taken: Taken) -> list[str]:
     lines = [] if taken.is_registered else [_UNREGISTERED]
+    if not any(control.months_below for control in results.controls(taken)):
+        lines.append("No control was scored, so a right answer may be a guess from the question.")
     for control in results.controls(taken):
         below = f"{count(control.months_below, 'month')} below the span" if control.months_below else ""
         lines.append(

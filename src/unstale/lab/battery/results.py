@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from unstale.ecosystems.package import Package
-from unstale.ecosystems.versions import order
+from unstale.ecosystems.versions import numbers, order
 from unstale.facts.fact import Severity
 from unstale.lab.battery.records import ABOUT_RELEASES, FAILURES, Battery, Mark, Probe, Result, Scored
 from unstale.lab.boundary.reading import spread
@@ -174,14 +174,15 @@ def predictions(taken: Taken) -> list[Tested]:
 
 
 def _tallies(taken: Taken, draw: Scored) -> list[Tally]:
+    """The prompt names the battery's release, so its line is the natural guess for any unknown change."""
+    named = numbers(ecosystem := taken.battery.package.ecosystem, taken.battery.version)[:2]
     read = [
         (probe.release, shows_knowledge(taken, mark))
         for probe, mark in taken.marked(draw)
         if probe.kind == "attribution" and mark.result not in ("unread", "unscored")
+        if mark.result != "right" or numbers(ecosystem, probe.release)[:2] != named
     ]
-    releases = sorted(
-        {release for release, _ in read}, key=lambda v: order(taken.battery.package.ecosystem, v)
-    )
+    releases = sorted({release for release, _ in read}, key=lambda v: order(ecosystem, v))
     return [
         Tally(v, sum(r == v for r, _ in read), sum(r == v and known for r, known in read)) for v in releases
     ]

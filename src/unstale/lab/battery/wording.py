@@ -45,6 +45,8 @@ def capability(fact: Fact, claim: Claim, how: Harness, names: Sequence[str]) -> 
     place = quoted(examples.main_file(fact.package, how))
     language = {"js": " (plain JavaScript, an ES module)", "python": " (Python)"}.get(fact.language, "")
     frame = f"as the whole of the file {place}{language}"
+    if how.command:
+        frame = f"as the part of {place}{language} that is needed; the project supplies the rest"
     if how.command and how.setup:
         frame = f"in the file {place}{language}, after these lines:\n{fenced(how.setup)}\n"
     return (

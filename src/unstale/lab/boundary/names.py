@@ -123,7 +123,9 @@ def _is_offered(source: StoredSource, version: str, subject: Subject) -> bool:
     index = source.index(version)
     if not (symbol := index.trial(subject).symbol) or symbol.deprecated is not None:
         return False
-    is_own = symbol.summary and symbol.kind != "module" and index.canonical(subject.path).endswith(subject.leaf)
+    is_own = (
+        symbol.summary and symbol.kind != "module" and index.canonical(subject.path).endswith(subject.leaf)
+    )
     return bool(source.ladder.package.ecosystem == "npm" or subject.owner or symbol.declared_public or is_own)
 
 

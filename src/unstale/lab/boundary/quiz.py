@@ -44,11 +44,14 @@ class Quiz(Struct, frozen=True, kw_only=True):
 
 
 def build_quiz(
-    source: StoredSource, span: Collection[str], older: dict[str, set[str]], subject: Identity, time: str
+    source: StoredSource, span: Collection[str], outside: dict[str, set[str]], subject: Identity, time: str
 ) -> Quiz:
-    """`older` has the words of releases below the history, which are neither new nor fit for a decoy."""
+    """`outside` has the words of releases beyond the history. None is a decoy; an older one is not new."""
     package, ladder = source.ladder.package, source.at_hand()
-    first = first_seen(source) | {spelling(word): -1 for words in older.values() for word in words}
+    others = {version: set(map(spelling, words)) for version, words in outside.items()}
+    older = (words for version, words in others.items() if not ladder.count_up_to(version))
+    first = first_seen(source) | {word: -1 for words in older for word in words}
+    read = sorted([*outside, *(release.version for release in ladder.releases)], key=ladder.key)
     names = new_names(source, first, span)
     real = [name for found in names.values() for name in found]
     if len(names) < 2:
@@ -57,7 +60,12 @@ def build_quiz(
             "boundary. Widen it with --from, or use a battery."
         )
     wanted = max(_FEWEST_DECOYS, len(real) // _REAL_FOR_A_DECOY)
-    decoys = invent(real, _siblings(source, real), {*first, *map(spelling, source.history.mentions)}, wanted)
+    decoys = invent(
+        real,
+        _siblings(source, real),
+        {*first, *map(spelling, source.history.mentions)}.union(*others.values()),
+        wanted,
+    )
     if len(decoys) < _FEWEST_DECOYS:
         raise Refused(f"{package} has too few names to invent decoys from. Use a battery.")
     items = [Item(str(name), version) for version, found in names.items() for name in found]
@@ -70,7 +78,7 @@ def build_quiz(
         time=time,
         releases=tuple(names),
         ladder={r.version: r.date for r in source.ladder.between(next(iter(names)), None).releases},
-        read=(min([*older, ladder.releases[0].version], key=ladder.key), ladder.releases[-1].version),
+        read=(read[0], read[-1]),
         items=tuple(items),
         prompt=_prompt(package, items),
     )

@@ -70,15 +70,15 @@ def read_boundary(run: Run) -> Recognition | Unanswered:
 
 
 def _quiz(knowledge: Knowledge, package: Package, span: Span, identity: Identity) -> Quiz:
-    source, older = knowledge.stored(package), {}
+    source, outside = knowledge.stored(package), {}
     if not source or not all(source.ladder.find(version) for version in span if version):
         knowledge.rig().backend()
         whole = knowledge.ladder(package, *span)
         ladder = whole.asked_range(span[0] or _default_start(whole.asked_range(None, span[1])), span[1])
         source = StoredSource(package, build_history(knowledge.live(ladder), "sampled"))
-        older = _words_outside(knowledge, whole, ladder)
+        outside = _words_outside(knowledge, whole, ladder)
     asked = [release.version for release in source.ladder.between(*span).releases]
-    return build_quiz(source, asked, older, identity, now())
+    return build_quiz(source, asked, outside, identity, now())
 
 
 def _default_start(ladder: Ladder) -> str:
