@@ -11,10 +11,11 @@ from itertools import permutations
 import pytest
 import yaml
 
-from unstale.advise.export import export_name, skill_files
+from unstale.advise.export import STAMP, export_name, skill_files
 from unstale.advise.window import Advice
 from unstale.cli.arguments.agents import CLIENTS
 from unstale.ecosystems.package import Package
+from unstale.serve.clients import CLIENTS as FORMATS
 from unstale.serve.install.entries import SETUPS
 
 SINCE = ("--since", "2025-06-01")
@@ -170,6 +171,28 @@ def test_a_link_is_followed_only_inside_the_project(unstale, write, tmp_path, na
         unstale("install", "claude", "app", "--undo")
         assert tree(tmp_path) == before and link.is_symlink()
         link.unlink()
+
+
+def test_a_skills_folder_that_links_out_is_neither_written_nor_in_the_way(unstale, lock, write, tmp_path):
+    lock("app", valibot="1.0.0")
+    write("app/.claude/keep", "")
+    write("home/unstale-npm-zod/SKILL.md", STAMP)
+    (tmp_path / "app/.claude/skills").symlink_to(tmp_path / "home")
+    before = tree(tmp_path)
+    assert unstale("install", "claude", "app", "--export", "skills", "--offline").status == 2
+    assert (
+        unstale("install", "claude", "app").status
+        == unstale("install", "claude", "app", "--undo").status
+        == 0
+    )
+    assert tree(tmp_path) == before
+
+
+def test_claudes_hook_answers_copilot_in_its_own_form(monkeypatch):
+    monkeypatch.delenv("COPILOT_CLI", raising=False)
+    assert list(FORMATS["claude"].wrap("text")) == ["hookSpecificOutput"]
+    monkeypatch.setenv("COPILOT_CLI", "1")
+    assert FORMATS["claude"].wrap("text").items() > FORMATS["copilot"].wrap("text").items()
 
 
 def test_the_import_is_there_once_and_only_claude_follows_it_beside_copilot(unstale, lock, write):

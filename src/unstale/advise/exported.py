@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from unstale.advise import export
 from unstale.advise.export import RuleFormat
 from unstale.advise.plan import Plan
-from unstale.advise.reach import content_of, refuse_link_out
+from unstale.advise.reach import content_of, is_inside, refuse_link_out
 from unstale.base.errors import BadInput
 
 RULES: dict[str, RuleFormat] = {
@@ -33,16 +33,14 @@ def planned_exports(root: Path, plan: Plan, folders: Iterable[str]) -> dict[str,
 
 def present_exports(root: Path, folders: Iterable[str]) -> Iterator[str]:
     for folder in folders:
-        refuse_link_out(root, folder)
         endings = (
             [export.RULE_ENDINGS[RULES[folder]]]
             if folder in RULES
             else [f"/{export.SKILL}", f"/{export.REFERENCE}"]
         )
         for path in sorted(p for end in endings for p in (root / folder).glob(f"{export.PREFIX}*{end}")):
-            refuse_link_out(root, name := path.relative_to(root).as_posix())
-            if _is_ours(path):
-                yield name
+            if is_inside(root, path) and _is_ours(path):
+                yield path.relative_to(root).as_posix()
 
 
 def prune_skills(root: Path, deleted: Iterable[str]) -> None:
