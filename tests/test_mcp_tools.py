@@ -55,6 +55,20 @@ async def test_the_version_and_its_source_are_named_and_follow_the_project(ask, 
     assert await target(version="v0.30") == ["0.30.0", "argument", None, ["1.1.0"]]
 
 
+async def test_answers_carry_a_runs_status_and_only_a_complete_runs_effect(ask, write):
+    run = {"id": "r", "package": {"ecosystem": "npm", "name": "valibot"}, "model": "m"}
+    arm = {"arm": "BARE", "first_try": 5, "passed": 7, "graded": 8, "context_characters": 0}
+    about = {"version": "1.0.0", "day": "2026-12-01", "pool": "after-cutoff", "self_test": False}
+    states = {"3 of 40 cells": {"status": "in-progress", "stored": 3, "cells": 40}}
+    states["BARE 5/8"] = {"status": "complete", "arms": [arm], **about}
+    assert "benchmarks" not in await ask("dataset_stats", package="valibot")
+    for said, state in states.items():
+        write("runs/unstale-summary.json", json.dumps({"benchmarks": [run | state]}))
+        for tool in ("dataset_stats", "get_corrections"):
+            answer = await ask(tool, package="valibot")
+            assert answer["benchmarks"] == [run | state] and said in answer["text"]
+
+
 async def test_a_broken_lockfile_is_an_error_until_it_is_mended(client, ask, lock, write):
     lock(valibot="1.1.0")
     await ask("dataset_stats", package="valibot")

@@ -7,9 +7,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from unstale.advise.jsonc import read_object
 from unstale.base.errors import BadInput
 from unstale.base.files import read_text, read_toml
+from unstale.base.jsonc import read_object
 from unstale.base.text import one_line, quoted
 from unstale.models.cutoffs import find_model
 from unstale.project.walk import repository_top, up_to

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast, get_args
 
-from unstale.api.naming import corpus_of, package_named, version_span
+from unstale.api.naming import corpus_of, package_named, project_folder, version_span
 from unstale.base.errors import BadInput
 from unstale.base.progress import Progress, silent
 
@@ -61,6 +61,7 @@ def bisect(
     companions: Sequence[str] = (),
     types: bool = False,
     timeout: float = 20,
+    folder: Path | str = ".",
     offline: bool = False,
     progress: Progress = silent,
 ) -> Profile:
@@ -68,10 +69,11 @@ def bisect(
     from unstale.ladder import bisect as bisecting
     from unstale.ladder.rig import Rig
 
-    named = package_named(package)
-    snippet = bisecting.read_script(named, Path(file), timeout, types)
+    root = project_folder(folder)
+    named = package_named(package, root=root)
+    snippet = bisecting.read_script(named, Path(folder, file), timeout, types)
     span = version_span(named, low, high)
-    with Rig(offline=offline, progress=progress) as rig:
+    with Rig(root, offline, progress) as rig:
         return bisecting.bisect(rig, named, snippet, span, "all" if every else "sampled", companions)
 
 

@@ -31,13 +31,12 @@ def corpus_of(root: Path) -> Corpus:
     return Corpus([root / folder for folder in read_settings(root).corpus])
 
 
-def package_named(text: str, corpus: Corpus | None = None) -> Package:
+def package_named(text: str, corpus: Corpus | None = None, root: Path = Path()) -> Package:
+    """A bare name is looked for in the project, and then in the corpus."""
     from unstale.ecosystems.package import Package
 
     if ":" in text:
         return Package.parse(text)
     from unstale.project.naming import resolve_package
 
-    return resolve_package(
-        text, Path(), (library.package for library in (corpus or corpus_of(Path())).libraries)
-    )
+    return resolve_package(text, root, (library.package for library in (corpus or corpus_of(root)).libraries))

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from unstale.api.naming import corpus_of, project_folder, version_span
+from unstale.api.naming import corpus_of, package_named, project_folder, version_span
 from unstale.base.errors import BadInput
 from unstale.base.progress import Progress, silent
 
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from unstale.advise.sync import Synced
     from unstale.check.checker import Checker
     from unstale.check.finding import Cause, Report
-    from unstale.ecosystems.package import Package
-    from unstale.facts.corpus import Corpus
     from unstale.surface.events import Life
 
 
@@ -41,7 +39,7 @@ def sync(
 
     root = project_folder(folder)
     settings = read_settings(root)
-    recorded, chosen = syncing.settle(root, settings, start_from(model, since), budget)
+    recorded, chosen = syncing.settle(root, settings, start_from(model, since, root), budget)
     with Knowledge(root, corpus_of(root), offline, progress) as knowledge:
         return syncing.sync(knowledge, root, settings, recorded, chosen, not dry_run, check, strict)
 
@@ -71,13 +69,13 @@ def changes(
     from unstale.advise.window import start_from
     from unstale.facts.knowledge import Knowledge
 
-    root, start = project_folder(folder), start_from(model, since)
+    start = start_from(model, since, root := project_folder(folder))
     if low and start:
         raise BadInput("Give either the known release (--from), or a model or date, not both.")
     if budget is not None:
         check_budget(budget)
     with Knowledge(root, corpus_of(root), offline, progress) as knowledge:
-        named = package_in(root, package, knowledge.corpus)
+        named = package_named(package, knowledge.corpus, root)
         return changing.changes(knowledge, root, named, *version_span(named, low, high), start, budget)
 
 
@@ -98,7 +96,7 @@ def when(
 
     root = project_folder(folder)
     with Knowledge(root, corpus_of(root), offline, progress) as knowledge:
-        named = package_in(root, package, knowledge.corpus)
+        named = package_named(package, knowledge.corpus, root)
         span, stored = version_span(named, low, high), knowledge.stored(named)
         if stored and all(stored.ladder.find(version) for version in span if version):
             return life_of(stored, stored.ladder.asked_range(*span), symbol, thorough=True)
@@ -140,18 +138,8 @@ def explain(
     from unstale.check.explain import explain_text
 
     with checker_for(root := project_folder(folder), offline, progress) as checker:
-        suspect = package_in(root, package, checker.knowledge.corpus) if package else None
+        suspect = package_named(package, checker.knowledge.corpus, root) if package else None
         return explain_text(checker, text, suspect), list(dict.fromkeys(checker.knowledge.notes))
-
-
-def package_in(root: Path, text: str, corpus: Corpus) -> Package:
-    """A bare name is looked for in that project, and then in the corpus."""
-    from unstale.ecosystems.package import Package
-    from unstale.project.naming import resolve_package
-
-    if ":" in text:
-        return Package.parse(text)
-    return resolve_package(text, root, (library.package for library in corpus.libraries))
 
 
 @contextmanager

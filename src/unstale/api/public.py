@@ -147,21 +147,25 @@ def bisect(
     progress: Progress = silent,
 ) -> results.Profile:
     """Run a script on a package's releases in the sandbox, and find where it starts or stops passing."""
-    from unstale.api.naming import corpus_of, version_span
-    from unstale.ladder import bisect as bisecting
-    from unstale.ladder.rig import Rig
+    from unstale.api import curate
 
-    root = project_folder(Path(project))
-    named = inner.package_in(root, package, corpus_of(root))
-    snippet = bisecting.read_script(named, root / file, timeout, types)
-    specs = [companions] if isinstance(companions, str) else companions
-    with Rig(project=root, offline=offline, progress=progress) as rig:
-        span = version_span(named, low, high)
-        profile = bisecting.bisect(rig, named, snippet, span, "all" if every else "sampled", specs)
+    profile = curate.bisect(
+        package,
+        Path(file),
+        low=low,
+        high=high,
+        every=every,
+        companions=[companions] if isinstance(companions, str) else companions,
+        types=types,
+        timeout=timeout,
+        folder=Path(project),
+        offline=offline,
+        progress=progress,
+    )
     if not profile.measured:
         raise Unfinished(f"No release could be measured. On the newest, {profile.observations[-1].detail}")
     return results.Profile(
-        package=str(named),
+        package=str(profile.ladder.package),
         shape=profile.shape,
         flips=tuple(
             _flat(

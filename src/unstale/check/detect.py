@@ -1,7 +1,6 @@
 """Applies curated facts' `detect` rules to a file."""
 
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatch
 from functools import cache
 
 from msgspec import Struct
@@ -93,9 +92,7 @@ class Detector:
 
 
 def _is_named(fact: Fact, path: str) -> bool:
-    return fact.detect is not None and any(
-        fnmatch(f"/{path}", f"*/{pattern}") for pattern in fact.detect.files
-    )
+    return fact.detect is not None and fact.detect.names_file(path)
 
 
 def _level(fact: Fact) -> Level:

@@ -97,6 +97,11 @@ def _data(synced: Synced) -> dict[str, object]:
 def _window(synced: Synced) -> str:
     start = synced.plan.settings.start
     basis = {"date": "", "model": ", 14 months before the cutoff of ", "default": " (the default)"}
+    basis["default"] += ", since no cutoff is known for " * bool(start.models)
+    measured = "".join(
+        f"\n  For {package}, it starts after {known.release}, the boundary measured by {known.method}."
+        for package, known in start.known.items()
+    )
     models = "".join(start.models[:1]) + (
         f", the oldest of {', '.join(start.models)}" * (len(start.models) > 1)
     )
@@ -109,7 +114,7 @@ def _window(synced: Synced) -> str:
         "detected": f" {what} detected from {files}.",
         "default": " No model is named or detected: see --model.",
     }
-    return f"The window starts on {start.since}{basis[start.basis]}{models}.{origin[synced.origin]}"
+    return f"The window starts on {start.since}{basis[start.basis]}{models}.{origin[synced.origin]}{measured}"
 
 
 def _summary(synced: Synced) -> list[str]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatch
 from itertools import pairwise
 
 from unstale.base.errors import BadInput
@@ -134,7 +133,7 @@ def _reads(rule: Rule, name: str) -> bool:
     """Whether `check` would apply the rule to such a file. A command may be written in any."""
     if name == _COMMAND:
         return True
-    return any(fnmatch(f"/{name}", f"*/{pattern}") for pattern in rule.files) if rule.files else is_code(name)
+    return rule.names_file(name) if rule.files else is_code(name)
 
 
 def _references(rule: Rule, name: str, text: str) -> Sequence[Reference]:

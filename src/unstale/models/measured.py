@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from unstale.base.files import read_json
+from unstale.base.text import quoted
 from unstale.ecosystems.package import Package
 from unstale.ecosystems.versions import order
 
@@ -62,6 +63,13 @@ class Effect(Struct, frozen=True, tag="complete", tag_field="status"):
     self_test: bool
     arms: tuple[ArmEffect, ...]
 
+    def __str__(self) -> str:
+        rates = ", ".join(f"{arm.arm} {arm.first_try}/{arm.graded}" for arm in self.arms)
+        return (
+            f"Measured on {self.day}, with {quoted(self.model, 80)}{' (a self-test)' * self.self_test} on "
+            f"{self.version} and the {self.pool} pool: first-try passes on affected tasks were {rates}."
+        )
+
 
 class Underway(Struct, frozen=True, tag="in-progress", tag_field="status"):
     id: str
@@ -69,6 +77,10 @@ class Underway(Struct, frozen=True, tag="in-progress", tag_field="status"):
     model: str
     stored: int
     cells: int
+
+    def __str__(self) -> str:
+        model = quoted(self.model, 80)
+        return f"A benchmark with {model} has {self.stored} of {self.cells} cells, and no result yet."
 
 
 class Summary(Struct, frozen=True, kw_only=True):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatch
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -40,6 +41,9 @@ class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_d
     """Patterns of the file names that it applies to, in place of the code that imports the library."""
     fix: str | None = None
     """What to put in place of the match. It must turn the `stale` example into the `current` one."""
+
+    def names_file(self, path: str) -> bool:
+        return any(fnmatch(f"/{path}", f"*/{pattern}") for pattern in self.files)
 
 
 class Match(Struct, frozen=True):

@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from unstale.advise.jsonc import strict, without_comments
+from unstale.base.jsonc import strict, without_comments
 
 Step = str | int
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from unstale.advise.installed import Added
-from unstale.advise.jsonc import read_object, strict
 from unstale.base.errors import BadInput
+from unstale.base.jsonc import read_object, strict
 from unstale.serve.install import jsontext, tomltext
 from unstale.serve.install.entries import Entry
 from unstale.serve.install.jsontext import Step

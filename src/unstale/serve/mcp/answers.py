@@ -4,10 +4,15 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from unstale.models.measured import Effect, Underway
+
 Basis = Literal["argument", "lockfile", "installed", "manifest", "range", "newest"]
 Status = Literal["present", "deprecated", "throws", "absent", "unknown"]
 
 _Release = Annotated[str, Meta(description="The release that made the change, or `after A, by B`.")]
+_Benchmarks = Annotated[
+    tuple[Effect | Underway, ...], Meta(description="Whether corrections helped a model.")
+]
 
 
 class Part(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -37,6 +42,7 @@ class Corrections(Part, frozen=True, kw_only=True):
     known_up_to: str = ""
     facts: tuple[Correction, ...]
     left_out: int = 0
+    benchmarks: _Benchmarks = ()
     notes: tuple[str, ...] = ()
 
 
@@ -103,4 +109,5 @@ class Stats(Part, frozen=True, kw_only=True):
     by_severity: dict[str, int]
     by_evidence: dict[str, int]
     libraries: tuple[LibraryStats, ...]
+    benchmarks: _Benchmarks = ()
     notes: tuple[str, ...] = ()

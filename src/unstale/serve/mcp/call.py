@@ -13,6 +13,8 @@ from unstale.api.naming import corpus_of
 from unstale.base.files import stamp
 from unstale.check.detect import Detector
 from unstale.check.workspaces import project_root
+from unstale.ecosystems.package import Package
+from unstale.models.measured import RUNS, SUMMARY, Effect, Underway, read_summary
 from unstale.project.dependency import Dependency
 from unstale.project.naming import dependencies_here
 from unstale.project.settings import read_settings
@@ -76,7 +78,7 @@ class Served:
         watch = Watch(root, self.folder, read_settings(root).exclude)
         found = ((above, own) for above in up_to(self.folder, root) if (own := dependencies_here(above)))
         home, dependencies = next(found, (self.folder, ()))
-        watch.add(home / dependency.file for dependency in dependencies)
+        watch.add([root / RUNS / SUMMARY, *(home / dependency.file for dependency in dependencies)])
         place = Place(root, home, read_settings(root), self._offline)
         if (stamps := _corpus_stamps(place)) != (shelf and shelf.stamps) or not shelf:
             knowledge = HeldKnowledge(root, corpus_of(root), self._offline)
@@ -97,6 +99,10 @@ class Call:
     def kept(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Computed once for this state of the project."""
         return self._reading.kept.get(key, compute, lambda _: not self._is_partial)
+
+    def benchmarks(self, package: Package) -> tuple[Effect | Underway, ...]:
+        summary = self.kept("summary", lambda: read_summary(self.place.root / RUNS))
+        return tuple(run for run in summary.benchmarks if run.package == package)
 
     def mark_partial(self) -> None:
         """For an answer that a registry's failure cut short. It is not kept, so the next call tries again."""

@@ -16,6 +16,7 @@ from unstale.serve.mcp.targets import as_text, resolve
 from unstale.serve.mcp.topics import Topics
 
 _WITH_CODE = 2
+_MOST_BENCHMARKS = 2
 _STEP_DOWN = 1e-3
 """More than any difference that severity makes to a statement's worth."""
 
@@ -56,14 +57,16 @@ def _answer(call: Call, asked: GetCorrections) -> tuple[Corrections, str]:
         )
     elif left_out and not topic:
         text += "`topic` searches them all, and gives code."
+    benchmarks = call.benchmarks(pin.package)[-_MOST_BENCHMARKS:]
     answer = Corrections(
         target=target,
         known_up_to=advice.boundary or "",
         facts=tuple(correction(one, _has_code(text, one)) for one in shown),
         left_out=left_out,
+        benchmarks=benchmarks,
         notes=(*advice.caveats, *notes),
     )
-    return answer, as_text([target], [text.rstrip()], notes)
+    return answer, as_text([target], [text.rstrip(), *map(str, () if topic else benchmarks)], notes)
 
 
 def _about(call: Call, pin: Pin, model: str, topic: str) -> tuple[Advice, tuple[str, ...]]:

@@ -30,6 +30,7 @@ def _answer(call: Call, asked: DatasetStats) -> tuple[Stats, str]:
         by_severity=dict(sorted(Counter(fact.severity for fact in facts).items())),
         by_evidence=dict(sorted(Counter(fact.evidence for fact in facts).items())),
         libraries=tuple(sorted(libraries, key=lambda library: not library.in_project)),
+        benchmarks=tuple(run for package in packages for run in call.benchmarks(package)),
         notes=(_OTHERS,),
     )
     return answer, as_text((), _lines(answer), answer.notes)
@@ -61,3 +62,4 @@ def _lines(answer: Stats) -> Iterator[str]:
         )
         line += ", with a history of its API" * library.history
         yield line + f"; this project has {', '.join(library.in_project)}" * bool(library.in_project)
+    yield from (f"{run.package}: {run}" for run in answer.benchmarks)
