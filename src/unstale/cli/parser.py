@@ -13,6 +13,7 @@ _COMMANDS = {
     "serving": ("mcp",),
     "curate": ("bisect", "audit", "mine", "fact"),
     "lab": ("boundary", "battery", "windows", "bench"),
+    "publishing": ("publish",),
     "machine": ("cache", "doctor", "completion"),
 }
 
