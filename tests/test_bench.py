@@ -114,6 +114,14 @@ def test_other_refusals(unstale, write, gated, change, reason):
     assert reason in next(task["refusal"] for task in tasks if task["id"] == "xor")
 
 
+def test_the_gate_does_not_pass_over_releases_that_it_cannot_fetch(unstale, empty_cache):
+    unstale("bench", "draw", "zod", *ID, *MODEL, "--from", "4.6.2", "--after-cutoff")
+    Path("probe.mjs").write_text('import "zod";')
+    assert unstale("bisect", "zod", "probe.mjs", "--from", "4.6.7", "--to", "4.6.7").status == 0
+    ran = unstale("bench", "gate", *ID, "--offline")
+    assert ran.status == 3 and "could not be measured on 4.6.2" in ran.err
+
+
 def test_steps_refuse_to_come_out_of_order(unstale):
     def next_step(*words):
         ran = unstale("bench", *words, *ID)

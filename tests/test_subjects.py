@@ -143,13 +143,16 @@ def test_an_estimate_asks_and_writes_nothing(unstale, api):
 
 def test_a_command_runs_in_an_empty_folder_and_its_keys_are_hidden(unstale, write, monkeypatch):
     monkeypatch.setenv("ACME_API_KEY", KEY)
+    monkeypatch.setenv("AUTH_MODE", "password")
     write("AGENTS.md", "a hint")
     write(
         "my/agent.py",
         "import os, sys; sys.stdin.read(); print(os.listdir(), os.environ['ACME_API_KEY'], sys.argv[1:])",
     )
-    assert unstale(*QUIZ, f"command:{sys.executable} my/agent.py --api-key hunter2-hunter2").status == 0
-    assert answers()[0]["text"] == "[] <hidden> ['--api-key', '<hidden>']\n"
+    assert (
+        unstale(*QUIZ, f"command:{sys.executable} my/agent.py password --api-key hunter2-hunter2").status == 0
+    )
+    assert answers()[0]["text"] == "[] <hidden> ['password', '--api-key', '<hidden>']\n"
     assert KEY not in stored_text() and "hunter2" not in stored_text()
 
 

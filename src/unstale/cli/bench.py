@@ -9,7 +9,6 @@ from msgspec.structs import asdict, replace
 from unstale.api.lab import Lab
 from unstale.api.naming import version_span
 from unstale.base.errors import BadInput
-from unstale.base.files import read_json
 from unstale.base.text import count
 from unstale.cli.bench_report import report_data, report_lines
 from unstale.cli.lab import in_lab, options, pending_data, pending_lines, sitting, table
@@ -22,7 +21,7 @@ from unstale.lab.bench.predictions import statement
 from unstale.lab.bench.records import ARMS, EXCLUSIONS
 from unstale.lab.bench.report import Complete, read_registered
 from unstale.lab.bench.run import Design, register
-from unstale.lab.bench.seats import Entry, Seating, seat
+from unstale.lab.bench.seats import Seating, read_pool, seat
 from unstale.lab.subjects.subject import Spec
 
 T = TypeVar("T", bound=str)
@@ -71,7 +70,7 @@ def _draw(lab: Lab, args: Namespace, terminal: Terminal) -> int:
     if args.pool:
         if args.package:
             raise BadInput("Give either a package or --pool, not both.")
-        seating = seat(args.id, read_json(args.pool, list[Entry]), args.seats)
+        seating = seat(args.id, read_pool(args.pool), args.seats)
         terminal.result(_seating_data(seating, args.seats), "\n".join(_seating_lines(seating, args.seats)))
         return 0
     if bool(args.package) != bool(args.model):
@@ -136,6 +135,13 @@ def _gate(lab: Lab, args: Namespace, terminal: Terminal) -> int:
         + (f"goes to {refill.seated}." if refill.seated else "stays empty: no reserve is left.")
         for refill in gate.refills
     ]
+    gaps = {
+        f"{s.first} to {s.last}" if s.first != s.last else s.first
+        for t in gate.tasks
+        for s in t.correct
+        if s.outcome == "unmeasured"
+    }
+    lines += [f"Not measured for some tasks: {', '.join(sorted(gaps))}."] * bool(gaps)
     lines += [f"Write tasks/{name}.toml beside its fact." for name in seats]
     lines += [f"Write {count(neutral, 'more Class N task')}."] * bool(neutral)
     step = "gate" if seats or neutral else "register --subject S"

@@ -50,6 +50,7 @@ def _lines(found: Recognition) -> list[str]:
         rows.append([release, quiz.ladder[release] or "", *(f"{one.known}/{one.asked}" for one in tallies)])
     rows.append(["decoys", "", *(f"{reading.accepted}/{reading.decoys}" for reading in readings)])
     lines = ["Names remembered, by the release that added them:", *table(rows), *map(_draw, readings)]
+    lines.append(f"This is the run {found.id} of {quiz.time[:10]}. A new --id measures again.")
     if not boundary:
         return [*lines, f"No boundary for {quiz.subject.model} on {quiz.package}: {found.reason}."]
     above = (

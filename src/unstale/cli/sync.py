@@ -97,7 +97,7 @@ def _data(synced: Synced) -> dict[str, object]:
 def _window(synced: Synced) -> str:
     start = synced.plan.settings.start
     basis = {"date": "", "model": ", 14 months before the cutoff of ", "default": " (the default)"}
-    basis["default"] += ", since no cutoff is known for " * bool(start.models)
+    basis["default"] += ", since only runs, and no provider, describe a model named " * bool(start.models)
     measured = "".join(
         f"\n  For {package}, it starts after {known.release}, the boundary measured by {known.method}."
         for package, known in start.known.items()

@@ -33,10 +33,10 @@ def refusal(
 
 
 def given_away(task: Task, names: tuple[str, ...]) -> str | None:
-    """A name of the new API that the prompt spells as code. `names` are those that only the new form has."""
+    """A name of the new API that the prompt spells as code. The words that lead up to it may be used."""
     for name in names:
         word = re.escape(name)
-        pattern = rf"\b{word}\b" if is_distinctive(name) else rf"[.`@]{word}\b|\b{word}[(`]"
+        pattern = rf"\b{word}\b" if is_distinctive(name) else rf"(?:[.`@]|--){word}\b|\b{word}[(`]"
         if re.search(pattern, task.prompt) and re.search(rf"\b{word}\b", task.correct):
             return f"its prompt gives away `{name}`"
     return None

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from unstale.base.errors import Refused, Unfinished
+from unstale.base.errors import NOT_CACHED, UNREACHABLE, Refused, Unfinished
 from unstale.ecosystems.package import Package
 from unstale.facts.claim import LibraryFile
 from unstale.facts.knowledge import Knowledge
@@ -17,6 +17,7 @@ from unstale.lab.bench.task import Task, grading, read_task, task_paths
 from unstale.lab.libraries import api_names, libraries_of
 from unstale.lab.store import Run, now
 from unstale.ladder.measure import measure
+from unstale.ladder.profile import Profile
 
 GATE = "gate.json"
 
@@ -93,6 +94,7 @@ def pass_gate(knowledge: Knowledge, run: Run, draw: Draw) -> Gate | Unwritten:
         wanted -= sum(not found.refusal for found in tried)
     gate = Gate(time=now(), library=library, tasks=tuple(gated), refills=tuple(refills))
     if missing or wanted:
+        (run.folder / GATE).unlink(missing_ok=True)
         return Unwritten(gate, tuple(missing), wanted)
     run.write(GATE, gate)
     return gate
@@ -113,8 +115,7 @@ def try_tasks(knowledge: Knowledge, draw: Draw, library: LibraryFile, tasks: dic
     gated = []
     for name, task in tasks.items():
         correct, stale = profiles[name, "correct"], profiles.get((name, "stale"))
-        if (last := correct.observations[-1]).outcome == "unmeasured":
-            raise Unfinished(f"The task {name} could not be measured on {last.version}: {last.detail}")
+        _refuse_gaps(name, correct, stale)
         reason = refusal(task, None if task.near else releases[name], correct, stale, profiles[name, "empty"])
         gated.append(
             Gated(
@@ -139,11 +140,21 @@ def read_gate(run: Run) -> Gate:
     return run.read(GATE, Gate)
 
 
+def _refuse_gaps(name: str, correct: Profile, stale: Profile | None) -> None:
+    """A release that is broken may be passed over. One that this machine could not fetch may not."""
+    for seen in (*correct.observations, *(stale.observations if stale else ())):
+        is_needed = (
+            seen is correct.observations[-1] or NOT_CACHED in seen.detail or UNREACHABLE in seen.detail
+        )
+        if seen.outcome == "unmeasured" and is_needed:
+            raise Unfinished(f"The task {name} could not be measured on {seen.version}: {seen.detail}")
+
+
 def _problem(knowledge: Knowledge, package: Package, name: str, task: Task) -> str | None:
     fact = next((fact for fact in knowledge.curated(package) if fact.id == (task.near or name)), None)
     if task.near:
         return None if fact else f"`near` names no fact: {task.near}"
-    return given_away(task, api_names(fact)) if fact and fact.kind == "added" else None
+    return given_away(task, api_names(fact)[-1:]) if fact and fact.kind == "added" else None
 
 
 def _neutral(

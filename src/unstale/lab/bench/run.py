@@ -53,7 +53,6 @@ def gate(knowledge: Knowledge, run: Run) -> Gate | Unwritten:
     draw = read_draw(run)
     if not run.has(REGISTRATION):
         with run.alone():
-            (run.folder / GATE).unlink(missing_ok=True)
             return pass_gate(knowledge, run, draw)
     recorded = read_gate(run)
     again = try_tasks(knowledge, draw, recorded.library, {found.id: found.task for found in recorded.tasks})

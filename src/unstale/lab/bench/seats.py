@@ -3,11 +3,13 @@
 import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import get_args
 
-from msgspec import Struct
+from msgspec import Struct, ValidationError, convert
 
 from unstale.base.errors import BadInput
+from unstale.base.files import read_json
 from unstale.facts.fact import Severity
 
 DEFAULT_SEATS = 12
@@ -22,6 +24,21 @@ class Seating(Struct, frozen=True):
     quotas: dict[Severity, int]
     drawn: tuple[str, ...]
     reserve: dict[Severity, tuple[str, ...]]
+
+
+def read_pool(path: Path) -> list[Entry]:
+    try:
+        rows = [
+            {key.lower(): value for key, value in row.items()}
+            for row in read_json(path, list[dict[str, object]])
+        ]
+        return convert(
+            [row | {"severity": str(row.get("severity")).strip().upper()} for row in rows], list[Entry]
+        )
+    except ValidationError as error:
+        raise BadInput(
+            f"{path} is no pool: {error}. Each entry has an `id`, and a `severity` from S1 to S4."
+        ) from None
 
 
 def quotas(sizes: Mapping[Severity, int], seats: int) -> dict[Severity, int]:

@@ -104,8 +104,6 @@ class Asker:
                 raise Refused(f"{self._run.id} was begun with another prompt for {key}. Use a new --id.")
             return earlier
         answer = self._patiently(key, prompt)
-        if self._stopped.is_set() and answer.ending == "empty":
-            raise Unfinished("The command was cancelled.")
         self.answered[key] = exchange = Exchange(key=key, time=now(), prompt=prompt, answer=answer)
         self._journal.add(exchange)
         return exchange
@@ -147,6 +145,8 @@ class Asker:
             try:
                 answer = self._cleaned(self._subject().ask(f"{self._run.id}/{key}", prompt))
             except ProviderError as error:
+                if self._stopped.is_set():
+                    continue
                 if not error.passing or attempt == ATTEMPTS or (error.wait or 0) > LONGEST_WAIT:
                     self._failures += 1
                     raise ProviderError(hide(str(error), self._secrets)) from None

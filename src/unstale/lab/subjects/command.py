@@ -19,7 +19,8 @@ _PASSING = re.compile(r"(?i)\b(?:429|5\d\d)\b|rate.?limit|overloaded|too many re
 class CommandSubject:
     """It runs in an empty folder: in the user's, an agent would read AGENTS.md and the tasks' checks.
 
-    So that `python my/agent.py` still works, words that name a file here are made absolute.
+    So that `python my/agent.py` still works, words that name a file here are made absolute. It has a
+    session of its own, so that Ctrl-C cannot make it end early with half an answer.
     """
 
     def __init__(self, command: str, timeout: float) -> None:
@@ -32,7 +33,13 @@ class CommandSubject:
             tempfile.TemporaryFile() as out,
             tempfile.TemporaryFile() as err,
             subprocess.Popen(
-                self._command, shell=True, cwd=folder, stdin=subprocess.PIPE, stdout=out, stderr=err
+                self._command,
+                shell=True,
+                cwd=folder,
+                stdin=subprocess.PIPE,
+                stdout=out,
+                stderr=err,
+                start_new_session=True,
             ) as process,
         ):
             self._running.add(process)
