@@ -6,7 +6,10 @@ import time
 import pytest
 
 from unstale.base.places import cache_dir, tree_size
+from unstale.ecosystems.package import Package
 from unstale.ecosystems.toolchain import Installed
+from unstale.ladder.rig import Rig
+from unstale.ladder.snippet import script
 from unstale.ladder.store import RungRecord, RungStore
 
 
@@ -92,3 +95,15 @@ def test_doctor_says_what_is_missing(unstale, monkeypatch):
     monkeypatch.setenv("UNSTALE_SANDBOX", "none")
     checks = unstale("doctor", "--json", "--offline").json["checks"]
     assert [check["name"] for check in checks if not check["ok"]] == ["sandbox", "node"]
+
+
+def test_a_python_rung_that_is_run_often_is_compiled_and_counted(empty_cache):
+    package = Package("pypi", "itsdangerous")
+    snippet = script(
+        "pypi", "a.py", "import itsdangerous, os; print(os.path.exists(itsdangerous.__cached__))"
+    )
+    with Rig() as rig:
+        order, seen = rig.order(package, rig.ladder(package).release("2.2.0")), []
+        for _ in range(3):
+            seen.append((rig.run(snippet, order).stdout.strip(), rig.store.rungs()[0].record.size))
+    assert [is_compiled for is_compiled, _ in seen] == ["False", "False", "True"] and seen[2][1] > seen[1][1]

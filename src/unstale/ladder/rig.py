@@ -20,6 +20,7 @@ from unstale.ecosystems.package import Ecosystem, Package
 from unstale.ecosystems.release import Ladder, Release
 from unstale.ecosystems.toolchain import CannotInstall, Companion, Order, Toolchain, toolchain
 from unstale.ecosystems.versions import satisfies
+from unstale.ladder.bytecode import Compiler
 from unstale.ladder.snippet import Snippet
 from unstale.ladder.stage import Stage, stage_snippet
 from unstale.ladder.store import Rung, RungRecord, RungStore
@@ -49,6 +50,7 @@ class Rig:
         self._project = (project or Path.cwd()).resolve()
         self._toolchains: Once[Ecosystem, Toolchain] = Once()
         self._ladders: Once[tuple[Package, bool], Ladder] = Once()
+        self._compiler = Compiler()
         self._failed: dict[str, CannotInstall] = {}
         self._cancelled = threading.Event()
         # Installs mostly wait for the network; snippets are timed, so each gets a core.
@@ -146,6 +148,8 @@ class Rig:
                 package, version = snippet.tool
                 tool = self.order(package, self.ladder(package, version).release(version))
                 folders["<tool>"] = stack.enter_context(self.rung(tool)).folder
+            if not snippet.warm and not snippet.tool:
+                self._compiler.before_run(rung)
             stack.enter_context(self._running)
             self._go_on()
             scratch = stack.enter_context(scratch_folder(self.store.temporary()))

@@ -21,6 +21,8 @@ from unstale.base.places import tree_size
 from unstale.ecosystems.package import Package
 from unstale.ecosystems.toolchain import Installed
 
+COMPILED = "compiled"
+"""The file that has a rung's size once bytecode has been added."""
 _RECORD = "rung.json"
 _ABANDONED_AFTER = 3600
 _RECOUNT_AFTER = 5
@@ -156,9 +158,12 @@ def _move(folder: Path, trash: Path) -> bool:
 
 def _read(folder: Path) -> Rung | None:
     try:
-        return Rung(folder, msgspec.json.decode((folder / _RECORD).read_bytes(), type=RungRecord))
+        record = msgspec.json.decode((folder / _RECORD).read_bytes(), type=RungRecord)
     except (OSError, msgspec.DecodeError):
         return None
+    with suppress(OSError, ValueError):
+        record = msgspec.structs.replace(record, size=int((folder / COMPILED).read_text()))
+    return Rung(folder, record)
 
 
 def _modified(path: Path) -> float:
