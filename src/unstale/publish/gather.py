@@ -17,7 +17,7 @@ from unstale.lab.windows import windows
 from unstale.models.cutoffs import models
 from unstale.models.measured import Summary
 from unstale.publish.index import Index, Known
-from unstale.publish.runs import battery_of, benchmark_of, quiz_of
+from unstale.publish.runs import battery_of, benchmark_of, quiz_of, uncharged
 from unstale.publish.shelves import shelf_of, starts_of
 
 
@@ -35,6 +35,7 @@ def gather_index(knowledge: Knowledge, folder: Path, runs: Runs) -> Index:
         quizzes=tuple(quiz_of(folder, found) for found in runs.quizzes),
         batteries=tuple(battery_of(folder, taken) for taken in runs.batteries),
         ledger=ledger(runs.batteries),
+        uncharged=uncharged(runs.batteries),
         benchmarks=tuple(benchmark_of(folder, run) for run in runs.benchmarks),
     )
     return msgspec.json.decode(pretty_json(index), type=Index)

@@ -12,7 +12,7 @@ from unstale.ecosystems.release import Release
 from unstale.facts.fact import Fact
 from unstale.facts.measured import Measurement
 from unstale.lab.battery.records import Battery, Scored
-from unstale.lab.battery.results import Control, Derivable, Ledger, Tested
+from unstale.lab.battery.results import Control, Derivable, Finding, Ledger, Tested
 from unstale.lab.bench.draw import Draw
 from unstale.lab.bench.figures import ArmFigures
 from unstale.lab.bench.gate import Gate
@@ -40,12 +40,14 @@ class Sight(Struct, frozen=True, kw_only=True):
     """Where `sync --model` starts a library's window.
 
     `facts` has a letter for each fact: n where it is newer than the boundary, k where it is not, and i
-    for an invariant. A capital letter means that a battery charged the model for it.
+    for an invariant. A capital letter means that a battery charged the model for it. With `at_least`, the
+    model knew every release that it was asked about.
     """
 
     model: str
     boundary: str | None
     measured: bool
+    at_least: bool
     facts: str
 
 
@@ -170,7 +172,7 @@ Benchmark = Drawn | Running | Finished
 
 
 class Index(Struct, frozen=True, kw_only=True):
-    """What `unstale publish` knows of a corpus and its runs."""
+    """A corpus and its runs. `uncharged` has the wrong answers that no stated cutoff makes chargeable."""
 
     format: Literal[1] = 1
     libraries: tuple[Shelf, ...]
@@ -179,6 +181,7 @@ class Index(Struct, frozen=True, kw_only=True):
     quizzes: tuple[OpenQuiz | ReadQuiz, ...]
     batteries: tuple[Sat, ...]
     ledger: Ledger
+    uncharged: tuple[Finding, ...]
     benchmarks: tuple[Benchmark, ...]
 
     @property

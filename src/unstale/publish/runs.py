@@ -1,15 +1,17 @@
 """Runs as the index holds them: with their answers, and without the commands that were their subjects."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from unstale.lab.battery import results
-from unstale.lab.battery.results import Taken
+from unstale.lab.battery.results import Finding, Taken
 from unstale.lab.bench.records import Cell, Round
 from unstale.lab.bench.report import Complete, InProgress, Unregistered
 from unstale.lab.boundary.reading import Recognition
 from unstale.lab.boundary.run import Unanswered
+from unstale.lab.form import Voice
 from unstale.lab.store import Kind, Run
 from unstale.lab.subjects.asking import Exchange, exchanges
 from unstale.lab.subjects.subject import Identity
@@ -26,6 +28,8 @@ from unstale.publish.index import (
     Transcript,
     Turn,
 )
+
+_KNOWS_ALL = Voice(None, "9999-12")
 
 
 def quiz_of(folder: Path, found: Recognition | Unanswered) -> OpenQuiz | ReadQuiz:
@@ -57,6 +61,18 @@ def battery_of(folder: Path, taken: Taken) -> Sat:
         boundaries=tuple(results.boundaries(taken)),
         predictions=tuple(results.predictions(taken)),
     )
+
+
+def uncharged(batteries: Sequence[Taken]) -> tuple[Finding, ...]:
+    """What the ledger would gain if no cutoff excused anything. A developer meets these failures too."""
+
+    def failures(among: Sequence[Taken]) -> dict[object, Finding]:
+        found = results.ledger(among)
+        return {(one.model, one.package, one.fact): one for one in (*found.findings, *found.misses)}
+
+    charged = failures(batteries)
+    every = [replace(t, draws=tuple(replace(d, voice=_KNOWS_ALL) for d in t.draws)) for t in batteries]
+    return tuple(found for key, found in failures(every).items() if key not in charged)
 
 
 def benchmark_of(folder: Path, run: Unregistered | InProgress | Complete) -> Benchmark:

@@ -69,8 +69,14 @@ def _sights(ladder: Ladder, facts: Sequence[Fact], starts: Mapping[str, Start]) 
             boundary, charged = start.boundary(ladder), start.charged.get(name, ())
             ages = ((_age(ladder, fact, boundary), fact.id in charged) for fact in facts)
             letters = (age.upper() if is_charged else age for age, is_charged in ages)
-            is_measured = known is not None and known.release == boundary
-            yield Sight(model=model, boundary=boundary, measured=is_measured, facts="".join(letters))
+            used = known if known and known.release == boundary else None
+            yield Sight(
+                model=model,
+                boundary=boundary,
+                measured=bool(used),
+                at_least=bool(used and used.at_least),
+                facts="".join(letters),
+            )
 
 
 def _age(ladder: Ladder, fact: Fact, boundary: str | None) -> str:

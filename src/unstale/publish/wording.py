@@ -9,6 +9,7 @@ from unstale.base.text import count, quoted
 from unstale.lab.bench.figures import ArmFigures, Count, ratio_text
 from unstale.lab.bench.records import Arm
 from unstale.lab.subjects.subject import Identity
+from unstale.models.measured import Boundary
 from unstale.publish.index import Benchmark, Drawn, Finished, Running, Sat
 
 HELP: dict[Arm, str] = {
@@ -34,6 +35,11 @@ LIMIT = (
 class Caveat(Struct, frozen=True):
     name: str
     meaning: str
+
+
+def knows(boundary: Boundary) -> str:
+    """A model that knew all it was asked may know more."""
+    return "knows up to" if boundary.unknown else "knows at least up to"
 
 
 def out_of(found: Count) -> str:
@@ -141,7 +147,8 @@ def summary(run: Benchmark) -> str:
         pair = f"{quoted(terms.model)} on {quoted(terms.package.name, 214)} {run.draw.version}"
         return f"{pair}{f' ({labels})' * bool(labels)}. {status(run)}"
     verdicts = tally(found.verdict for found in run.verdicts)
-    return f"{' '.join(headline(run))} {verdicts} Run on {run.start.seal.time[:10]}{f' ({labels})' * bool(labels)}."
+    when = f"Run on {run.start.seal.time[:10]}{f' ({labels})' * bool(labels)}."
+    return " ".join([*headline(run), verdicts, when])
 
 
 def counted(number: int, noun: str) -> str:

@@ -31,9 +31,9 @@ function describe(release, sight, stances) {
   const lacks = stances.length - holds;
   const counts = `${holds} true of ${release.value}${lacks ? `, and ${lacks} not in it yet` : ""}`;
   if (!sight) return `${stances.length} of ${facts.length} are shown: ${counts}.`;
-  const { boundary, measured } = sight.dataset;
+  const { boundary, measured, atLeast } = sight.dataset;
   const basis = measured === undefined ? "estimated from its cutoff" : "measured";
-  const knows = boundary ? `knows up to ${boundary}` : "knows no release";
+  const knows = boundary ? `knows ${atLeast === undefined ? "" : "at least "}up to ${boundary}` : "knows no release";
   return `${sight.value} ${knows} (${basis}), so it may get these wrong: ${counts}. ` +
     "Out of habit it can get older changes wrong too.";
 }
