@@ -59,7 +59,7 @@ def measure() -> None:
     grading, running, report = timed_run()
     assert report["complete"] and report["stored"] == CELLS
     print(f"{CELLS:,} cells in five arms: answers ran for {running:.1f} s")
-    print(f"contexts and prompt files {asking:.1f} s; reading, recording, staging and the report {grading - running:.1f} s")
+    print(f"contexts and prompt files {asking:.1f} s; all else {grading - running:.1f} s")
     print(f"harness: {1000 * (asking + grading - running) / CELLS:.1f} ms a cell")
 
 

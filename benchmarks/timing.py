@@ -5,8 +5,10 @@ import platform
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 UNSTALE = Path(sys.executable).with_name("unstale")
@@ -19,19 +21,34 @@ def timed(
     ok: Sequence[int] = (0,),
     stdin: str = "",
 ) -> tuple[float, str]:
-    """Wall seconds and stdout. A command that fails is not a timing."""
+    """Wall seconds and stdout."""
+    return measured(command, cwd, env, ok, stdin)[:2]
+
+
+def measured(
+    command: Sequence[object],
+    cwd: Path,
+    env: Mapping[str, object] | None = None,
+    ok: Sequence[int] = (0,),
+    stdin: str = "",
+) -> tuple[float, str, float]:
+    """Also the peak memory of its largest process, in MB. A command that fails is not a timing."""
     settings = {**os.environ, **{name: str(value) for name, value in (env or {}).items()}}
     settings.pop("PYTHONDONTWRITEBYTECODE", None)
-    started = time.perf_counter()
-    result = subprocess.run(
-        [*map(str, command)], cwd=cwd, env=settings, input=stdin, capture_output=True, text=True
-    )
-    seconds = time.perf_counter() - started
-    if result.returncode not in ok:
-        raise SystemExit(
-            f"{command[0]} exited with {result.returncode}:\n{result.stderr[-2000:]}{result.stdout[-2000:]}"
+    with ExitStack() as stack:
+        given, out, err = (stack.enter_context(tempfile.TemporaryFile("w+")) for _ in range(3))
+        given.write(stdin)
+        given.seek(0)
+        started = time.perf_counter()
+        process = subprocess.Popen(
+            [*map(str, command)], cwd=cwd, env=settings, stdin=given, stdout=out, stderr=err
         )
-    return seconds, result.stdout
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds, process.returncode = time.perf_counter() - started, os.waitstatus_to_exitcode(status)
+        output, errors = ((file.seek(0), file.read())[1] for file in (out, err))
+    if process.returncode not in ok:
+        raise SystemExit(f"{command[0]} exited with {process.returncode}:\n{errors[-2000:]}{output[-2000:]}")
+    return seconds, output, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def median_of(
