@@ -48,9 +48,7 @@ def main() -> None:
             statistics.median(found[times][part] for found in rounds) for part in (0, 1)
         ]
         built = rounds[0][times][2]
-        print(
-            f"{built['facts']:,} facts, {built['files']:,} files: {wall:.2f} s ({cpu:.2f} s of processor time)"
-        )
+        print(f"{built['facts']:,} facts, {built['files']:,} files: {wall:.2f} s ({cpu:.2f} s of CPU)")
     wall, cpu = (large / small for small, large in zip(*medians.values(), strict=True))
     print(f"Ten times the corpus takes {wall:.1f} times as long ({cpu:.1f} times the processor time).")
 

@@ -130,6 +130,20 @@ def test_a_damaged_record_or_a_dangling_id_fails(
 
 
 @pytest.mark.parametrize(
+    ("path", "emptied", "said"),
+    [
+        ("corpus/npm/acme/measured.json", {"releases": {}}, "lists no measured release"),
+        ("runs/boundaries/quiz/quiz.json", {"releases": []}, "do not fit together"),
+    ],
+)
+def test_a_record_that_fits_its_schema_and_makes_no_sense_is_refused(project, unstale, path, emptied, said):
+    write_quiz(project / "runs")
+    Path(path).write_text(json.dumps(json.loads(Path(path).read_text()) | emptied))
+    ran = unstale("publish")
+    assert ran.status == 2 and said in ran.err
+
+
+@pytest.mark.parametrize(
     ("link", "dangles"),
     [
         ("../b.html", False),

@@ -27,8 +27,10 @@ from unstale.publish.places import Places
 from unstale.publish.readme import BEGIN, END
 from unstale.publish.site import environment
 
-HEADLINE = "at the first try 0 of 2 with no help, 2 of 2 with the full pack"
-RESULT = re.compile(r"at the first try|\d+ of 2 with|4,?321|Held|Failed|[Bb]reak-even|resolved pred|\d×")
+HEADLINE = "first try passed 0 of 2 with no help, 2 of 2 with the full pack"
+RESULT = re.compile(
+    r"at the first try|try passed|\d+ of 2 with|4,?321|Held|Failed|[Bb]reak-even|resolved|times as much"
+)
 TELLERS = ("README.md", "llms.txt", "index.html", "benchmarks/index.html", "assets/search-data.js")
 AGENT_FILES = ("corrections/acme.md", "rules/acme.md", "rules/cursor/acme.mdc")
 
@@ -100,7 +102,14 @@ def test_a_complete_run_gives_one_headline_everywhere_with_its_labels_and_limits
     write_benchmark(Path("runs"), side="after-cutoff")
     files = build()
     for name in (*TELLERS, "benchmarks/bench.html", "libraries/acme.html", "models/scripted.html"):
-        for part in (HEADLINE, "2 held and 1 failed", "self-test", "after-cutoff pool", "short set"):
+        for part in (
+            HEADLINE,
+            "2 held and 1 failed",
+            "self-test",
+            "after-cutoff pool",
+            "short set",
+            "no tools",
+        ):
             assert part in files[name], (name, part)
         assert "not an effect size" in files[name] or name.endswith(".js")
     for name in AGENT_FILES:
@@ -131,7 +140,10 @@ def test_a_text_is_called_measured_only_if_a_run_sent_it(build):
 @pytest.mark.parametrize(
     ("outcomes", "said"),
     [
-        (lambda key: ["pass"], ["The same share passed", "never: no retries to save", "none failed"]),
+        (
+            lambda key: ["pass"],
+            ["cannot show a gain", "The same share", "never: no retries to save", "none failed"],
+        ),
         (lambda key: ["excluded"], ["there is no pass rate", "No prediction is resolved", "none passed"]),
         (
             lambda key: ["excluded"] if key.arm == "BARE" else usual(key),

@@ -52,7 +52,8 @@ INSPECT = """() => ({
   links: [...document.querySelectorAll("a[href]")]
     .map((a) => new URL(a.getAttribute("href"), location).href),
 })"""
-SHOWN = """() => Object.fromEntries([...document.querySelectorAll(".fact")].filter((li) => li.checkVisibility())
+SHOWN = """() => Object.fromEntries([...document.querySelectorAll(".fact")]
+  .filter((li) => li.checkVisibility())
   .map((li) => [li.querySelector("a").href.match(/([^/]+)\\.html/)[1],
                 [...li.querySelectorAll("p")].find((p) => p.checkVisibility()).textContent]))"""
 

@@ -12,7 +12,7 @@ from unstale.base.text import count
 from unstale.facts.corpus import Corpus
 from unstale.facts.knowledge import Knowledge
 from unstale.lab.runs import Runs, read_runs, summarise
-from unstale.models.measured import RUNS, SUMMARY, shipped_runs
+from unstale.models.measured import RUNS, SUMMARY, Summary, shipped_runs
 from unstale.project.settings import read_settings
 from unstale.publish import folder as published
 from unstale.publish.dangling import dangling_ids, dangling_links
@@ -55,9 +55,9 @@ def publish(
         raise BadInput(f"{own[0]} holds no library. Facts belong in ECOSYSTEM/PACKAGE/facts/ inside it.")
     place = own_runs or (None if own else shipped_runs())
     try:
-        found = read_runs(place) if place else Runs()
+        found, summary = _read(place) if place else (Runs(), Summary())
         with Knowledge(Path(), _chosen(whole, own, found), True, silent) as knowledge:
-            index = gather_index(knowledge, place or Path(), found)
+            index = gather_index(knowledge, place or Path(), found, summary)
         problems, files = [*dangling_ids(index, whole)], outputs(index)
         beside = dict(_beside(index, files))
     except (BadInput, Refused) as error:
@@ -68,7 +68,7 @@ def publish(
         )
     problems += dangling_links(files)
     if own_runs and (found != Runs() or (own_runs / SUMMARY).exists()):
-        beside[own_runs / SUMMARY] = pretty_json(summarise(found))
+        beside[own_runs / SUMMARY] = pretty_json(summary)
     stale = [p for p, data in beside.items() if not (p.exists() and published.is_same(read_bytes(p), data))]
     is_skipped = check and not out.exists()
     todo = published.Difference([], [], []) if is_skipped else published.difference(out, files)
@@ -101,6 +101,17 @@ def _own_runs(given: Path | str | None) -> Path | None:
     if given:
         return Path(given)
     return Path(RUNS) if any(Path(RUNS, name).exists() for name in _IN_RUNS) else None
+
+
+def _read(folder: Path) -> tuple[Runs, Summary]:
+    """Records can each fit their schema and still not fit together, as a score that lacks a mark."""
+    try:
+        runs = read_runs(folder)
+        return runs, summarise(runs)
+    except (ValueError, LookupError) as error:
+        raise BadInput(
+            f"The records in {folder} do not fit together ({error}). Restore what was edited."
+        ) from error
 
 
 def _chosen(whole: Corpus, own: list[Path], runs: Runs) -> Corpus:

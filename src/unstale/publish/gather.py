@@ -12,7 +12,7 @@ from unstale.facts.knowledge import Knowledge
 from unstale.lab.battery.results import ledger
 from unstale.lab.bench.pool import cutoff_of
 from unstale.lab.libraries import curated_packages, libraries_of
-from unstale.lab.runs import Runs, summarise
+from unstale.lab.runs import Runs
 from unstale.lab.windows import windows
 from unstale.models.cutoffs import models
 from unstale.models.measured import Summary
@@ -21,9 +21,9 @@ from unstale.publish.runs import battery_of, benchmark_of, quiz_of, uncharged
 from unstale.publish.shelves import shelf_of, starts_of
 
 
-def gather_index(knowledge: Knowledge, folder: Path, runs: Runs) -> Index:
+def gather_index(knowledge: Knowledge, folder: Path, runs: Runs, summary: Summary) -> Index:
     """It is read back from its own JSON, which proves that it fits its schema and holds all that is used."""
-    summary, packages = summarise(runs), sorted(curated_packages(knowledge), key=lambda p: (p.name, p))
+    packages = sorted(curated_packages(knowledge), key=lambda p: (p.name, p))
     asked = {model for model, _ in subjects(runs)}
     known = [_known(name, summary, name in asked) for name in sorted(asked | {m.id for m in models()})]
     starts = starts_of(known, summary)

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from unstale.advise.measured import start_for
 from unstale.advise.window import Start
+from unstale.base.errors import BadInput
 from unstale.ecosystems.package import Package
 from unstale.ecosystems.release import Ladder, Release
 from unstale.facts import examples
@@ -39,6 +40,8 @@ def shelf_of(knowledge: Knowledge, package: Package, starts: Mapping[str, Start]
     measurements = [home.measured.facts[fact.id] for fact, home in zip(facts, homes, strict=True)]
     firsts = (stretch.first for found in measurements for stretch in (*found.stale, *found.current))
     releases = ladder.between(min(firsts, key=ladder.key), None).releases
+    if not releases:
+        raise BadInput(f"{homes[0].measured_path} lists no measured release. Run `unstale audit --write`.")
     return Shelf(
         package=package,
         version=newest_measured(knowledge, package),

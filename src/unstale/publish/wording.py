@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from unstale.base.text import count, quoted
+from unstale.base.text import count, own_line, quoted
 from unstale.lab.bench.figures import ArmFigures, Count, ratio_text
 from unstale.lab.bench.records import Arm
 from unstale.lab.subjects.subject import Identity
@@ -60,7 +60,7 @@ def battery_caveats(sat: Sat) -> list[Caveat]:
 def caveats(run: Benchmark) -> list[Caveat]:
     draw, found = run.draw, [] if isinstance(run, Drawn) else subject_caveats(run.registration.subject)
     if draw.pool.terms.side == "after-cutoff":
-        meaning = "Its changes came out in or after the month of the model’s cutoff. It is never merged with "
+        meaning = "Its changes came out in or after the registered cutoff’s month. It is never merged with "
         found.append(Caveat("after-cutoff pool", f"{meaning}a run on earlier changes."))
     seated = sum(task.kind == "A" for task in run.gate.admitted) if run.gate else len(draw.seating.drawn)
     if seated < draw.seats:
@@ -90,15 +90,21 @@ def headline(run: Finished) -> list[str]:
     if not any(own.class_a.first.of for own in arms):
         return [f"{about}, no cell of {model} could be graded, so there is no pass rate."]
     first = {own.arm: own.class_a.first for own in arms if own.arm != "CHECK"}
-    said = [f"{about}, {model} passed at the first try {_by_arm(first)}."]
-    if registered.retries:
+    is_level = len(arms) > 1 and len({out_of(own.class_a.first) for own in arms}) == 1
+    passes = f"{out_of(first['BARE'])} in every arm" if is_level else _by_arm(first)
+    said = [f"{about}, {model}’s first try passed {passes}."]
+    if first["BARE"].share == 1:
+        said.append("It needed no help, so this run cannot show a gain from a correction.")
+    if registered.retries and any(own.class_a.first != own.class_a.final for own in arms):
         final = _by_arm({own.arm: own.class_a.final for own in arms}, may_fold=True)
         said.append(f"After up to {counted(registered.retries, 'retry')} it passed {final}.")
     bare, helped = run.figures["BARE"], (own for own in arms if own.arm not in ("BARE", "PLACEBO"))
     if costs := [f"{times} {HELP[own.arm]}" for own in helped if (times := _times(own, bare))]:
-        said.append(f"Against no help, a cell’s length was {_listed(costs)}.")
+        said.append(f"In characters, a task cost {_listed(costs)}.")
     if groups := sorted({name for own in arms for name in own.class_a.first.groups}):
-        said.append(f"Some tasks share a check, in the groups {', '.join(map(quoted, groups))}.")
+        said.append(
+            f"Some tasks share a check ({count(len(groups), 'group')}: {', '.join(map(quoted, groups))})."
+        )
     return said
 
 
@@ -140,7 +146,7 @@ def tally(verdicts: Iterable[str]) -> str:
 
 
 def summary(run: Benchmark) -> str:
-    """One run in a few sentences, with code spans around all that a record supplied."""
+    """One run in a few sentences. It is no Markdown until `markup.markdown` has seen it."""
     labels = ", ".join(caveat.name for caveat in caveats(run))
     if not isinstance(run, Finished):
         terms = run.draw.pool.terms
@@ -148,7 +154,8 @@ def summary(run: Benchmark) -> str:
         return f"{pair}{f' ({labels})' * bool(labels)}. {status(run)}"
     verdicts = tally(found.verdict for found in run.verdicts)
     when = f"Run on {run.start.seal.time[:10]}{f' ({labels})' * bool(labels)}."
-    return " ".join([*headline(run), verdicts, when])
+    isolation = f"Isolation: {own_line(run.registration.subject.isolation, 200).rstrip('.')}."
+    return " ".join([*headline(run), verdicts, when, isolation])
 
 
 def counted(number: int, noun: str) -> str:
@@ -169,7 +176,7 @@ def _by_arm(counts: dict[Arm, Count], may_fold: bool = False) -> str:
 
 def _times(own: ArmFigures, bare: ArmFigures) -> str:
     mine, theirs = own.characters.mean, bare.characters.mean
-    return f"{float(mine / theirs):,.1f}×" if mine and theirs else ""
+    return f"{float(mine / theirs):,.1f} times as much" if mine and theirs else ""
 
 
 def _listed(parts: Iterable[str]) -> str:

@@ -32,9 +32,9 @@ function describe(release, sight, stances) {
   const counts = `${holds} true of ${release.value}${lacks ? `, and ${lacks} not in it yet` : ""}`;
   if (!sight) return `${stances.length} of ${facts.length} are shown: ${counts}.`;
   const { boundary, measured, atLeast } = sight.dataset;
-  const basis = measured === undefined ? "estimated from its cutoff" : "measured";
-  const knows = boundary ? `knows ${atLeast === undefined ? "" : "at least "}up to ${boundary}` : "knows no release";
-  return `${sight.value} ${knows} (${basis}), so it may get these wrong: ${counts}. ` +
+  const reach = boundary ? `${atLeast === undefined ? "" : "at least "}up to ${boundary}` : "no release";
+  const knows = measured === undefined ? "was not measured. From its cutoff it is taken to know" : "knows";
+  return `${sight.value} ${knows} ${reach}, so it may get these wrong: ${counts}. ` +
     "Out of habit it can get older changes wrong too.";
 }
 
