@@ -21,6 +21,7 @@ from unstale.ecosystems.release import Ladder, Release
 from unstale.ecosystems.toolchain import CannotInstall, Companion, Order, Toolchain, toolchain
 from unstale.ecosystems.versions import satisfies
 from unstale.ladder.bytecode import Compiler
+from unstale.ladder.errand import Errand
 from unstale.ladder.snippet import Snippet
 from unstale.ladder.stage import Stage, stage_snippet
 from unstale.ladder.store import Rung, RungRecord, RungStore
@@ -54,8 +55,8 @@ class Rig:
         self._failed: dict[str, CannotInstall] = {}
         self._cancelled = threading.Event()
         # Installs mostly wait for the network; snippets are timed, so each gets a core.
-        self._workers = max(2 * cores(), 6)
-        self._installing, self._running = threading.Semaphore(self._workers), threading.Semaphore(cores())
+        self._threads = max(2 * cores(), 6)
+        self._installing, self._running = threading.Semaphore(self._threads), threading.Semaphore(cores())
 
     def __enter__(self) -> Self:
         return self
@@ -102,7 +103,7 @@ class Rig:
             if self.offline:
                 raise CannotInstall(f"it is {NOT_CACHED}, and --offline was given")
             with self._installing:
-                self._go_on()
+                self.go_on()
                 if key in self._failed:
                     raise self._failed[key]
                 try:
@@ -116,6 +117,10 @@ class Rig:
 
         with self.store.use(key, install) as rung:
             yield rung
+
+    def send(self, errand: Errand[R]) -> R:
+        """Does it here. A cluster's rig has a worker do it."""
+        return errand.do(self)
 
     def confines(self) -> bool:
         """Whether a sandbox holds here."""
@@ -151,10 +156,10 @@ class Rig:
             if not snippet.warm and not snippet.tool:
                 self._compiler.before_run(rung)
             stack.enter_context(self._running)
-            self._go_on()
+            self.go_on()
             scratch = stack.enter_context(scratch_folder(self.store.temporary()))
             yield rung, stage_snippet(snippet, scratch, folders)
-        self._go_on()
+        self.go_on()
 
     def _has_backend(self) -> bool:
         try:
@@ -163,11 +168,21 @@ class Rig:
             return False
         return True
 
-    def each(self, work: Callable[[T], R], items: Sequence[T], label: str | None = None) -> list[R]:
+    def capacity(self) -> int:
+        """How many errands can be under way at once."""
+        return self._threads
+
+    def each_package(self, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+        """In turn: one package fills one machine, and its rungs stay in the cache until it is done."""
+        return [work(item) for item in items]
+
+    def each(
+        self, work: Callable[[T], R], items: Sequence[T], label: str | None = None, at_once: int = 0
+    ) -> list[R]:
         """`work` on every item in parallel, with the results in order. An error stops the rest."""
         if not items:
             return []
-        pool = ThreadPoolExecutor(self._workers)
+        pool = ThreadPoolExecutor(at_once or self._threads)
         try:
             futures = [pool.submit(work, item) for item in items]
             for done, future in enumerate(as_completed(futures), 1):
@@ -178,7 +193,8 @@ class Rig:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _go_on(self) -> None:
+    def go_on(self) -> None:
+        """Raises if no more work can be done."""
         if self._cancelled.is_set():
             raise Unfinished("The command was cancelled.")
 

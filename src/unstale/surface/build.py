@@ -42,8 +42,9 @@ def build_history(source: LiveSource, method: Method) -> History:
 
     changed = [pair for pair in pairwise(measured) if results[pair[0]] != results[pair[1]]]
     tried: dict[str, list[Tried]] = defaultdict(list)
+    # Each pair holds two surfaces in memory, so no more are begun than can be worked on.
     for found in source.rig.each(
-        lambda pair: _try_changes(source, pair), changed, f"trying {ladder.package}"
+        lambda pair: _try_changes(source, pair), changed, f"trying {ladder.package}", source.rig.capacity()
     ):
         for subject, run in found:
             tried[subject].append(run)

@@ -8,6 +8,7 @@ from unstale.base.digest import digest
 from unstale.base.once import Once
 from unstale.ecosystems.release import Ladder, Release
 from unstale.ecosystems.toolchain import CannotInstall
+from unstale.ladder.errand import Errand
 from unstale.ladder.rig import Rig
 from unstale.surface.lookup import Index
 from unstale.surface.mentions import count_mentions
@@ -20,6 +21,19 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 MAX_RELEASE_BYTES = {"npm": 500 * 10**6, "pypi": 150 * 10**6}
+
+
+class _Counting(Errand[dict[str, int]], frozen=True):
+    answer = dict[str, int]
+
+    def do(self, rig: Rig) -> dict[str, int]:
+        order = rig.order(self.package, self.release, self.companions)
+        key = digest("mentioned", rig.key(order))
+        if (counted := rig.memo.get(key, dict[str, int])) is None:
+            with rig.rung(order) as rung:
+                counted = count_mentions(self.package, rung.folder)
+            rig.memo.put(key, counted)
+        return counted
 
 
 class LiveSource:
@@ -64,13 +78,7 @@ class LiveSource:
 
     def mentions(self, version: str) -> Mapping[str, int]:
         with self._release(version) as release:
-            order = self.rig.order(self.ladder.package, release, self._companions(version))
-            key = digest("mentioned", self.rig.key(order))
-            if (counted := self.rig.memo.get(key, dict[str, int])) is None:
-                with self.rig.rung(order) as rung:
-                    counted = count_mentions(self.ladder.package, rung.folder)
-                self.rig.memo.put(key, counted)
-        return counted
+            return self.rig.send(_Counting(self.ladder.package, release, tuple(self._companions(version))))
 
     def each(self, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
         return self.rig.each(work, items)

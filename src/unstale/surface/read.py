@@ -11,6 +11,7 @@ from unstale.base.digest import digest
 from unstale.ecosystems.package import Ecosystem, Package
 from unstale.ecosystems.release import Release
 from unstale.ecosystems.toolchain import Order
+from unstale.ladder.errand import Errand
 from unstale.ladder.output import error_text
 from unstale.ladder.rig import Rig
 from unstale.ladder.snippet import Snippet, Tool
@@ -32,11 +33,30 @@ class Reader(Protocol):
         """The rung to read, with whatever else that needs, such as `@types/…`."""
 
 
+class _Reading(Errand[Surface], frozen=True):
+    request: Request
+
+    answer = Surface
+    is_repeated = True
+
+    def do(self, rig: Rig) -> Surface:
+        return _ask(rig, self.package, self.release, self.companions, self.request, Surface)
+
+
+class _Trying(Errand[dict[str, Trial]], frozen=True):
+    request: Request
+
+    answer = dict[str, Trial]
+
+    def do(self, rig: Rig) -> dict[str, Trial]:
+        return _ask(rig, self.package, self.release, self.companions, self.request, dict[str, Trial])
+
+
 def read_surface(
     rig: Rig, package: Package, release: Release, modules: Sequence[str] = (), companions: Sequence[str] = ()
 ) -> Surface:
     request = Request(package=package.name, modules=tuple(sorted(modules)))
-    return _ask(rig, package, release, companions, request, Surface)
+    return rig.send(_Reading(package, release, tuple(companions), request))
 
 
 def try_subjects(
@@ -48,7 +68,7 @@ def try_subjects(
     companions: Sequence[str] = (),
 ) -> dict[str, Trial]:
     request = Request(package=package.name, subjects=tuple(sorted(subjects)), declarations=declarations)
-    return _ask(rig, package, release, companions, request, dict[str, Trial])
+    return rig.send(_Trying(package, release, tuple(companions), request))
 
 
 def _ask(
