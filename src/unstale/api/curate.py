@@ -2,53 +2,71 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast, get_args
 
 from unstale.api.naming import corpus_of, package_named, project_folder, version_span
-from unstale.base.errors import BadInput
+from unstale.base.errors import BadInput, UnstaleError
 from unstale.base.progress import Progress, silent
 
 if TYPE_CHECKING:
+    from unstale.ecosystems.package import Package
     from unstale.facts.audit import Audited
     from unstale.facts.corpus import Library
     from unstale.ladder.profile import Profile
-    from unstale.surface.history import StoredSource
+    from unstale.ladder.rig import Rig
+    from unstale.surface.build import Summary
 
 
 def mine(
-    package: str,
+    packages: Sequence[str],
     *,
     low: str | None = None,
     high: str | None = None,
     every: bool = False,
     write: bool = False,
     corpus: Path | None = None,
+    scheduler: str | None = None,
     offline: bool = False,
     progress: Progress = silent,
-) -> tuple[StoredSource, Path | None]:
-    """Build a package's history, by default over its library's range. `write` stores it."""
-    from unstale.facts.corpus import Corpus, Library
-    from unstale.facts.knowledge import Knowledge
-    from unstale.surface.build import build_history
-    from unstale.surface.history import StoredSource, save_history
+    note: Callable[[str], None] = lambda text: None,
+) -> dict[Package, Summary | UnstaleError]:
+    """Build each package's history, by default over its library's range. `write` stores it.
 
-    root = Path.cwd()
-    known = Corpus([corpus] * corpus.is_dir(), shipped=False) if corpus else corpus_of(root)
-    named = package_named(package, known)
-    library = next(iter(known.of(named)), None) or Library.within(_own_corpus(corpus), named)
-    low, high = version_span(named, low, high)
-    with Knowledge(root, known, offline, progress) as knowledge:
-        knowledge.rig().backend()
-        ladder = knowledge.ladder(named, low, high).asked_range(low, high)
-        ladder = ladder.between(
-            None if low else library.settings.first, None if high else library.settings.last
-        )
-        history = build_history(knowledge.live(ladder), "all" if every else "sampled")
-    if write:
-        save_history(history, library.history_path)
-    return StoredSource(named, history), library.history_path if write else None
+    One package's failure is its result, and the others go on.
+    """
+    from unstale.facts.corpus import Corpus, Library
+    from unstale.facts.examples import library_companions
+    from unstale.surface.build import build_history, summarise
+    from unstale.surface.history import save_history
+    from unstale.surface.live import LiveSource
+
+    known = Corpus([corpus] * corpus.is_dir(), shipped=False) if corpus else corpus_of(Path.cwd())
+    named = list(dict.fromkeys(package_named(text, known) for text in packages))
+    if len(named) > 1 and (low or high):
+        raise BadInput("--from and --to fit one package. For several, set `from` and `to` in library.toml.")
+
+    def mine_one(rig: Rig, package: Package) -> Summary | UnstaleError:
+        library = next(iter(known.of(package)), None) or Library.within(_own_corpus(corpus), package)
+        try:
+            span, settings = version_span(package, low, high), library.settings
+            ladder = rig.ladder(package, *span).asked_range(*span)
+            ladder = ladder.between(None if low else settings.first, None if high else settings.last)
+            source = LiveSource(rig, ladder, (), partial(library_companions, package, settings))
+            history = build_history(source, "all" if every else "sampled")
+        except UnstaleError as error:
+            rig.go_on()
+            return error
+        if write:
+            save_history(history, library.history_path)
+        return summarise(package, history, library.history_path if write else None)
+
+    with _rig(scheduler, offline, progress, note) as rig:
+        if scheduler is None:
+            rig.backend()
+        return dict(zip(named, rig.each_package(partial(mine_one, rig), named), strict=True))
 
 
 def bisect(
@@ -84,26 +102,30 @@ def audit(
     every: bool = False,
     write: bool = False,
     corpus: Path | None = None,
+    scheduler: str | None = None,
     offline: bool = False,
     progress: Progress = silent,
+    note: Callable[[str], None] = lambda text: None,
 ) -> list[Audited]:
     """Run facts' examples along their ladders. `write` records those that are confirmed."""
     from unstale.facts import audit as auditing
-    from unstale.ladder.rig import Rig
 
     libraries = _libraries(packages, corpus)
     if unknown := sorted(set(facts).difference(*(library.paths for library in libraries))):
         raise BadInput(
             f"No fact has the id {unknown[0]!r}. An id is the name of a file in facts/, less its ending."
         )
-    results = []
-    with Rig(offline=offline, progress=progress) as rig:
-        for library in libraries:
-            if chosen := [fact_id for fact_id in library.paths if fact_id in facts or not facts]:
-                results += (audited := auditing.audit(rig, library, chosen, "all" if every else "sampled"))
-                if write:
-                    auditing.record(library, rig.ladder(library.package), audited)
-    return results
+
+    def audit_one(rig: Rig, library: Library) -> list[Audited]:
+        if not (chosen := [fact_id for fact_id in library.paths if fact_id in facts or not facts]):
+            return []
+        audited = auditing.audit(rig, library, chosen, "all" if every else "sampled")
+        if write:
+            auditing.record(library, rig.ladder(library.package), audited)
+        return audited
+
+    with _rig(scheduler, offline, progress, note) as rig:
+        return [fact for audited in rig.each_package(partial(audit_one, rig), libraries) for fact in audited]
 
 
 def lint_facts(packages: Sequence[str] = (), *, corpus: Path | None = None) -> dict[Path, list[str]]:
@@ -138,6 +160,22 @@ def fact_schema() -> dict[str, Any]:
     from unstale.facts.claim import Claim
 
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(Claim)}
+
+
+def _rig(scheduler: str | None, offline: bool, progress: Progress, note: Callable[[str], None]) -> Rig:
+    if scheduler is None:
+        from unstale.ladder.rig import Rig
+
+        return Rig(offline=offline, progress=progress)
+    if offline:
+        raise BadInput("--scheduler needs the network, and --offline forbids it. Give one of the two.")
+    try:
+        from unstale.ladder.cluster.rig import ClusterRig
+    except ImportError as error:
+        raise BadInput(
+            f"--scheduler needs Dask ({error}). Install it with `pip install 'unstale[cluster]'`."
+        ) from None
+    return ClusterRig(scheduler, progress, note)
 
 
 def _own_corpus(given: Path | None) -> Path:

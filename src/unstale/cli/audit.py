@@ -15,8 +15,10 @@ def run(args: Namespace, terminal: Terminal) -> int:
         every=args.all,
         write=args.write,
         corpus=args.corpus,
+        scheduler=args.scheduler,
         offline=args.offline,
         progress=terminal.progress,
+        note=terminal.note,
     )
     rows, lines = [], []
     for result in results:

@@ -3,20 +3,46 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from itertools import pairwise
+from pathlib import Path
+
+from msgspec import Struct
 
 from unstale.base.digest import digest
 from unstale.base.errors import Unfinished
+from unstale.ecosystems.package import Package
 from unstale.ecosystems.release import Release
-from unstale.ladder.dating import Method
+from unstale.ladder.dating import Between, Exact, Method
 from unstale.ladder.measure import refuse_too_many
 from unstale.ladder.search import line_ends, lines_for, midpoints
+from unstale.surface.change import ChangeKind
 from unstale.surface.confirm import runnable
 from unstale.surface.diff import nominate
-from unstale.surface.history import History, Tried
+from unstale.surface.history import History, StoredSource, Tried
 from unstale.surface.live import LiveSource
 from unstale.surface.source import Unreadable
 from unstale.surface.subject import Subject
 from unstale.surface.symbol import Symbol
+
+
+class Summary(Struct, frozen=True):
+    """What is told of a history. Hundreds of these fit in memory, where the histories would not."""
+
+    method: Method
+    first: str
+    last: str
+    steps: list[tuple[Exact | Between, list[tuple[Subject, ChangeKind]]]]
+    unread: list[str]
+    path: Path | None
+
+
+def summarise(package: Package, history: History, path: Path | None) -> Summary:
+    versions = [release.version for release in history.releases]
+    steps = [
+        (when, [(change.subject, change.kind) for change in found])
+        for when, found in StoredSource(package, history).steps()
+    ]
+    unread = [versions[position] for position in history.unread]
+    return Summary(history.method, versions[0], versions[-1], steps, unread, path)
 
 
 def build_history(source: LiveSource, method: Method) -> History:

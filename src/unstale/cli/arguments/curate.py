@@ -32,17 +32,25 @@ def add_audit(commands: Any) -> None:
         "--write", action="store_true", help="record the confirmed facts, so that they are served"
     )
     add_corpus(audit)
+    _add_scheduler(audit)
 
 
 def add_mine(commands: Any) -> None:
     mine = command(commands, "mine", "build the history of a package's public API")
-    mine.add_argument("package", metavar="PKG", help=PACKAGE)
+    mine.add_argument("packages", nargs="+", metavar="PKG", help=PACKAGE)
     add_range(mine, "the lowest release to read", "the highest release to read")
     mine.add_argument("--all", action="store_true", help="read every release, not each minor line's ends")
     mine.add_argument(
         "--write", action="store_true", help="store it in the corpus, which then answers offline"
     )
     add_corpus(mine)
+    _add_scheduler(mine)
+
+
+def _add_scheduler(parser: Any) -> None:
+    parser.add_argument(
+        "--scheduler", metavar="ADDRESS", help="install and run on a Dask cluster: tcp://HOST:PORT or tls://…"
+    )
 
 
 def add_fact(commands: Any) -> None:
