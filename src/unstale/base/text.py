@@ -1,15 +1,15 @@
 """Text from packages and registries, made fit for a terminal or an agent's instructions."""
 
 import re
+from functools import cache
 
-_ANSI = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]{0,500}(?:\x07|\x1b\\)")
-_USERINFO = re.compile(r"(?<=://)[^/\s]{1,2000}@")
-_TO_WORDS = bytes(byte if re.match(rb"[\w$]", bytes([byte])) else 32 for byte in range(256))
+_ANSI = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]{0,500}(?:\x07|\x1b\\)"
+_USERINFO = r"(?<=://)[^/\s]{1,2000}@"
 
 
 def plain(text: str) -> str:
     """Without terminal escapes, or characters that do not print, other than line ends and tabs."""
-    text = _ANSI.sub("", text)
+    text = re.sub(_ANSI, "", text)
     if text.replace("\n", "").isprintable():
         return text
     return "".join(char for char in text if char.isprintable() or char in "\n\t")
@@ -26,12 +26,17 @@ def quoted(text: str, limit: int = 160) -> str:
 
 
 def without_credentials(text: str) -> str:
-    return _USERINFO.sub("", text)
+    return re.sub(_USERINFO, "", text)
 
 
 def words(source: bytes) -> set[bytes]:
     """The identifiers in a text, several times faster than a regular expression finds them."""
-    return set(source.translate(_TO_WORDS).split())
+    return set(source.translate(_to_words()).split())
+
+
+@cache
+def _to_words() -> bytes:
+    return bytes(byte if re.match(rb"[\w$]", bytes([byte])) else 32 for byte in range(256))
 
 
 def is_distinctive(word: str) -> bool:

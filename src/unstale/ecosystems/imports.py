@@ -52,7 +52,7 @@ _UNLIKE_THEIR_NAMES = {
     "tortoise-orm": "tortoise",
     "umap-learn": "umap",
 }
-_PACKAGING_WORDS = re.compile(r"^(?:django|py|python)-|(?:-python)?-(?:client|sdk|core|api|lib|cpu)$")
+_PACKAGING_WORDS = r"^(?:django|py|python)-|(?:-python)?-(?:client|sdk|core|api|lib|cpu)$"
 
 
 def likely_imports(package: Package) -> tuple[str, ...]:
@@ -74,7 +74,7 @@ def likely_imports(package: Package) -> tuple[str, ...]:
 
 def possible_import(package: Package) -> str:
     """A looser guess, for an import that no other package accounts for: `pinecone` for pinecone-client."""
-    return _PACKAGING_WORDS.sub("", package.name).replace("-", "_")
+    return re.sub(_PACKAGING_WORDS, "", package.name).replace("-", "_")
 
 
 def import_root(ecosystem: Ecosystem, module: str) -> str:

@@ -7,9 +7,7 @@ from typing import Any
 from unstale.base.errors import BadInput
 from unstale.ecosystems.package import Ecosystem
 
-_SEMVER = re.compile(
-    r"v?(\d{1,16})\.(\d{1,16})\.(\d{1,16})(?:-([0-9A-Za-z.-]{1,200}))?(?:\+[0-9A-Za-z.-]{1,200})?", re.ASCII
-)
+_SEMVER = r"(?a)v?(\d{1,16})\.(\d{1,16})\.(\d{1,16})(?:-([0-9A-Za-z.-]{1,200}))?(?:\+[0-9A-Za-z.-]{1,200})?"
 
 
 @cache
@@ -22,7 +20,7 @@ def order(ecosystem: Ecosystem, version: str) -> Any:
             return Version(version)
         except InvalidVersion:
             raise BadInput(f"{version!r} is not a PyPI version, such as 2.4.0.") from None
-    match = _SEMVER.fullmatch(version)
+    match = re.fullmatch(_SEMVER, version)
     if not match:
         raise BadInput(f"{version!r} is not an npm version, such as 4.3.0.")
     tags = match[4].split(".") if match[4] else []
