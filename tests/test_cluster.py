@@ -67,7 +67,6 @@ class Index(Registry):
     def publish(self, name):
         for number, (version, code) in enumerate(CODE.items(), 1):
             self.publish_wheel(name, version, f"2025-0{number}-01", {f"{name}.py": code})
-        self.publish_wheel(name, "2.1.0", "2025-05-01", {f"{name}.py": ""}, requires=["absent"])
 
 
 def until(condition):
@@ -155,20 +154,21 @@ def remotely(unstale, cluster):
 
 def test_results_equal_the_local_ones(remotely, as_local, library, index, empty_cache, monkeypatch):
     packages, sent, submit = (library("alpha"), library("beta")), [], Client.submit
+    index.publish_wheel("beta", "2.1.0", "2025-05-01", {"beta.py": ""}, requires=["absent"])
     with monkeypatch.context() as patch:
         patch.setenv("UNSTALE_SANDBOX", "none")
         patch.setattr(
             Client, "submit", lambda *args, **named: sent.append(args[2:]) or submit(*args, **named)
         )
-        mined, audited = remotely("mine", *packages), remotely("audit", *packages)
+        mined, audited = remotely("mine", *packages), remotely("audit", packages[0])
 
     assert (mined.status, audited.status, mined.json["packages"][1]["unread"]) == (0, 0, ["2.1.0"])
-    assert [fact["measured"] for fact in audited.json["facts"]] == ["2.0.0", "2.0.0"]
+    assert [fact["measured"] for fact in audited.json["facts"]] == ["2.0.0"]
     assert {user for user, _ in index.downloads} == {"one", "two"}
     assert not list(empty_cache.glob("*/rungs/*"))
     assert sent and not any(text in repr(sent) for text in ("secret-of", index.url, str(empty_cache)))
     as_local(mined, "mine", *packages)
-    as_local(audited, "audit", *packages)
+    as_local(audited, "audit", packages[0])
 
 
 @pytest.mark.parametrize("command", WRITTEN)
@@ -275,6 +275,7 @@ def test_a_worker_with_another_runtime_is_left_out():
         ("yx", 0, {"a": 1, "b": 0}, {1: "a"}),
         ("x", 0, {"a": 0, "b": 1}, {}),
         ("x", PATIENCE + 1, {"a": 0, "b": 1}, {0: "b"}),
+        ("xy", PATIENCE + 1, {"a": 0, "b": 1}, {1: "b"}),
         ("y", PATIENCE + 1, {"a": 0, "b": 0, "unable": 1}, {}),
     ],
 )

@@ -100,7 +100,7 @@ class Link:
             reply: Reply = msgpack.decode(result.result(), type=Reply) if result.done() else Forgotten()
         except Exception as error:
             self._expect_scheduler()
-            return Faulted(f"Dask could not run the task ({_described(error)})")
+            return Faulted(f"Dask failed; does the scheduler have unstale too? ({_described(error)})")
         finally:
             result.cancel()
             task.release()
@@ -127,10 +127,8 @@ class Link:
                 self._roster.refuse(address, answer)
             else:
                 self._roster.workers[address] = Worker(address, threads, msgpack.decode(answer, type=Offer))
-        except ImportError:
-            self._roster.refuse(address, f"it does not have unstale {__version__}")
-        except Exception as error:
-            self._roster.refuse(address, f"it could not be greeted ({_described(error)})")
+        except Exception as error:  # Dask gives a failed import as a plain Exception.
+            self._roster.refuse(address, f"unstale {__version__} did not answer there ({_described(error)})")
         del self._greetings[address]
 
     def _greeted(self) -> list[str]:
@@ -149,4 +147,4 @@ class Link:
 
 
 def _described(error: Exception) -> str:
-    return one_line(f"{type(error).__name__}: {error}").rstrip(":")
+    return one_line(f"{type(error).__name__}: {error}", 120).rstrip(":")

@@ -21,20 +21,22 @@ class Waiting(Struct, frozen=True):
 def place(
     waiting: Sequence[Waiting], room: Mapping[str, int], held: Mapping[str, Collection[RungName]]
 ) -> Iterator[tuple[int, str]]:
-    """Positions in `waiting`, each with its worker. A worker installs only when it has nothing else to do."""
-    free, placed = +Counter(room), set()
+    """Positions in `waiting`, each with its worker.
+
+    A worker first takes errands for its own rungs, then a rung that none has, and only then copies one.
+    """
+    free, left = +Counter(room), dict(enumerate(waiting))
     gained: set[tuple[str, RungName]] = set()
-    for may_copy in (False, True):
-        for position, errand in enumerate(waiting):
-            if position in placed or not (idle := [worker for worker in free if worker in errand.able]):
+    for step in ("own", "new", "copy"):
+        for position, errand in list(left.items()):
+            if not (idle := [worker for worker in free if worker in errand.able]):
                 continue
             holders = {w for w in errand.able if errand.rung in held[w] or (w, errand.rung) in gained}
-            is_overdue = may_copy and errand.seconds > PATIENCE
-            choice = [w for w in idle if w in holders] or (idle if is_overdue or not holders else [])
-            if choice and (holders or may_copy):
+            may_install = (step == "copy" and errand.seconds > PATIENCE) if holders else step == "new"
+            if choice := [worker for worker in idle if worker in holders] or (idle if may_install else []):
                 worker = max(choice, key=free.__getitem__)
                 free -= Counter([worker])
-                placed.add(position)
+                del left[position]
                 gained.add((worker, errand.rung))
                 yield position, worker
 
