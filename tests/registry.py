@@ -7,6 +7,7 @@ import json
 import tarfile
 import threading
 import zipfile
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote
 
@@ -15,16 +16,30 @@ class Registry:
     def __init__(self):
         self.npm, self.pypi, self.files, self.asked = {}, {}, {}, []
         self.authorization, self.status, self.html = None, None, False
+        self.cut, self.stalled = set(), set()
+        """Paths whose answer breaks off halfway, and paths whose answer then waits for `resume`."""
+        self.waiting, self.resume = threading.Event(), threading.Event()
         registry = self
 
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self):
-                status, kind, body = registry.answer(unquote(self.path), self.headers.get("Authorization"))
+                path = unquote(self.path)
+                status, kind, body = registry.answer(path, self.headers.get("Authorization"))
                 self.send_response(status)
                 self.send_header("Content-Type", kind)
                 self.send_header("Content-Length", str(len(body)))
                 self.end_headers()
-                self.wfile.write(body * (self.command == "GET"))
+                if self.command == "GET":
+                    with suppress(ConnectionError):
+                        self.send_body(path, body)
+
+            def send_body(self, path, body):
+                self.wfile.write(body[: len(body) // 2])
+                if path in registry.stalled:
+                    registry.waiting.set()
+                    registry.resume.wait()
+                if path not in registry.cut:
+                    self.wfile.write(body[len(body) // 2 :])
 
             do_HEAD = do_GET
 
@@ -39,6 +54,7 @@ class Registry:
         return self
 
     def __exit__(self, *_):
+        self.resume.set()
         self.server.shutdown()
         self.server.server_close()
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -11,6 +10,7 @@ from unstale.advise import export
 from unstale.advise.export import RuleFormat
 from unstale.advise.plan import Plan
 from unstale.advise.reach import content_of, is_inside, refuse_link_out
+from unstale.base.drafts import remove_if_empty
 from unstale.base.errors import BadInput
 
 RULES: dict[str, RuleFormat] = {
@@ -43,18 +43,13 @@ def present_exports(root: Path, folders: Iterable[str]) -> Iterator[str]:
                 yield path.relative_to(root).as_posix()
 
 
-def prune_skills(root: Path, deleted: Iterable[str]) -> None:
-    """A skill's own folders go with its files."""
-    folders = {
-        root / folder
-        for name in deleted
-        if name.startswith(SKILLS)
-        for folder in Path(name).parents
-        if len(folder.parts) > 2
-    }
-    for folder in sorted(folders, reverse=True):
-        with suppress(OSError):
-            folder.rmdir()
+def prune_skills(root: Path, folders: Iterable[str]) -> None:
+    """A skill's own folders go once its files have, also if that was in a run that was cut short."""
+    for folder in set(folders).intersection(SKILLS):
+        for skill in (root / folder).glob(f"{export.PREFIX}*"):
+            if is_inside(root, inner := (skill / export.REFERENCE).parent):
+                remove_if_empty(inner)
+                remove_if_empty(skill)
 
 
 def _rendered(plan: Plan, folder: str) -> Iterator[tuple[str, str]]:

@@ -14,7 +14,7 @@ from unstale.advise.measured import mine_window
 from unstale.advise.rank import is_used
 from unstale.advise.records import RecordedBlock, RecordedSettings
 from unstale.advise.window import Start
-from unstale.base.errors import Refused, UnstaleError
+from unstale.base.errors import Refused, Unfinished, UnstaleError
 from unstale.base.text import one_line, quoted
 from unstale.facts.knowledge import Knowledge
 from unstale.facts.mined import Mined
@@ -122,14 +122,14 @@ class Planner:
             if not any(release.date for release in source.ladder.releases):
                 raise Refused("its index gives no release dates; `unstale changes --from` works without them")
             mined = mine_window(self._knowledge, source, start, pin.version, wanted)
-        except UnstaleError as error:
-            planned.failure = error
+        except (UnstaleError, OSError) as error:
+            planned.failure = _as_failure(error)
             return
         if mined.ran or not planned.record or not planned.record.mined.ran:
             planned.record = RecordedPackage(since=start.mark(pin.package), mined=mined)
         # The hook never installs, so it is left the surface of each package that the project imports.
         if (use := self._use(pin)).files and not self._knowledge.stored(pin.package):
-            with suppress(UnstaleError):
+            with suppress(UnstaleError, OSError):
                 self._knowledge.surface(pin.package, pin.version, pin.registry, use.modules)
 
     def _date(self, planned: Planned, ids: set[str]) -> None:
@@ -142,8 +142,8 @@ class Planner:
             if is_live and (self._knowledge.offline or (mined.ran and not self._knowledge.rig().confines())):
                 raise Refused("its releases cannot be run here")
             planned.record = replace(planned.record, mined=date_changes(source, mined, ids))
-        except UnstaleError as error:
-            planned.failure = error
+        except (UnstaleError, OSError) as error:
+            planned.failure = _as_failure(error)
 
     def _sections(self, packages: Sequence[Planned], start: Start) -> list[Section]:
         versions = Counter(planned.pin.package for planned in packages)
@@ -170,6 +170,13 @@ class Planner:
         if ladder := self._knowledge.audited_ladder(pin.package):
             return start.boundary(ladder)
         return mined.boundary if mined else None
+
+
+def _as_failure(error: UnstaleError | OSError) -> UnstaleError:
+    """A full disk under the cache costs the packages that need it, and the corpus still serves."""
+    if isinstance(error, OSError):
+        return Unfinished(f"{error.filename or 'the cache'}: {error.strerror or error}")
+    return error
 
 
 def _undated(packages: Sequence[Planned], block: Block) -> list[tuple[Planned, set[str]]]:

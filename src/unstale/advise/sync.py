@@ -1,7 +1,6 @@
 """Writes a plan into a project, checks a project against one, and takes it all out again."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -17,6 +16,7 @@ from unstale.advise.reach import AGENT_FILE, content_of
 from unstale.advise.records import RecordedBlock, RecordedSettings
 from unstale.advise.start import Chosen, Origin, choose_start
 from unstale.advise.window import Start
+from unstale.base.drafts import discard_draft, remove_if_empty
 from unstale.base.errors import UNREACHABLE, BadInput, Unfinished
 from unstale.base.files import pretty_json, write_atomically
 from unstale.ecosystems.package import ECOSYSTEMS
@@ -144,10 +144,10 @@ def _folders(root: Path) -> list[Path]:
 def _delete(root: Path, names: list[str]) -> None:
     for name in names:
         (root / name).unlink(missing_ok=True)
-    prune_skills(root, names)
+    prune_skills(root, read_installed(root).export_folders())
     for folder in _folders(root):
-        with suppress(OSError):
-            folder.rmdir()
+        remove_if_empty(folder)
+    discard_draft(root)
 
 
 def _refuse_links_out(root: Path) -> None:

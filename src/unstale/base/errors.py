@@ -28,5 +28,8 @@ class Unfinished(UnstaleError):
 NOT_CACHED = "not in the cache"
 """In the message of whatever failed only because nothing may be fetched."""
 
+SETBACK = "a later run may succeed"
+"""In the message of an install that a download, the disk or a signal stopped, and not the release."""
+
 UNREACHABLE = "Cannot reach the registry"
 """In the message of whatever failed for want of a network."""

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import stat
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -70,21 +71,25 @@ def pretty_json(value: Any) -> bytes:
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """Replace the file in one step, keeping its permissions and any symbolic link to it."""
-    target = path.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
+    """Replace the file in one step, keeping its permissions, its owner and any symbolic link to it."""
+    from unstale.base.drafts import draft_in
+
+    target = Path(os.path.realpath(path))
     try:
-        if target.exists() and not os.access(target, os.W_OK):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        old = target.stat() if os.path.lexists(target) else None
+        if old and not os.access(target, os.W_OK):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-        with draft.open("xb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            draft.chmod(stat.S_IMODE(target.stat().st_mode))
-        draft.replace(target)
+        with draft_in(target.parent) as draft:
+            with draft.open("xb") as file:
+                if old:
+                    draft.chmod(stat.S_IMODE(old.st_mode))
+                    if hasattr(os, "chown") and not os.geteuid():
+                        with suppress(OSError):
+                            os.chown(draft, old.st_uid, old.st_gid)
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
-    finally:
-        draft.unlink(missing_ok=True)

@@ -29,6 +29,12 @@ def without_credentials(text: str) -> str:
     return re.sub(_USERINFO, "", text)
 
 
+def host_of(address: str, with_port: bool = False) -> str:
+    """Empty where that is unclear, as when a password has a `/` in it, which could be taken for the port."""
+    found = re.match(r"\w+://([\w.-]+|\[[\w:.]+\])(:\d+)?(?:[/?#]|$)", without_credentials(address))
+    return (found[1] + (found[2] or "") * with_port).lower() if found else ""
+
+
 def words(source: bytes) -> set[bytes]:
     """The identifiers in a text, several times faster than a regular expression finds them."""
     return set(source.translate(_to_words()).split())

@@ -4,13 +4,12 @@ import ssl
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
-from urllib.parse import urlsplit
 
 import httpx
 
 from unstale import __version__
 from unstale.base.errors import UNREACHABLE, Unfinished
-from unstale.base.text import one_line, without_credentials
+from unstale.base.text import host_of, one_line, without_credentials
 
 _TIMEOUT = httpx.Timeout(60, connect=10)
 _ATTEMPTS = 3
@@ -28,7 +27,7 @@ def request(
     url: str, headers: Mapping[str, str], ca_file: str | None = None, proxy: str | None = None
 ) -> Iterator[httpx.Response | None]:
     """The response, with its body still to be read, or None if the registry has no such thing."""
-    where = urlsplit(without_credentials(url)).netloc
+    where = host_of(url, with_port=True) or "an address that is not valid"
     try:
         for attempts_left in reversed(range(_ATTEMPTS)):
             with _client(ca_file, proxy).stream("GET", url, headers=headers) as response:
@@ -43,8 +42,11 @@ def request(
                     raise Unfinished(f"The registry at {where} answered {status}. Try again later.")
                 yield response if response.is_success else None
                 return
-    except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError) as error:
-        cause = one_line(without_credentials(str(error))) or "no answer"
+    except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError, UnicodeError) as error:
+        # The complaint about a header that cannot be sent quotes it, token and all.
+        is_own = isinstance(error, httpx.LocalProtocolError | httpx.InvalidURL | UnicodeError)
+        said = "its address or credential cannot be sent" if is_own else str(error)
+        cause = one_line(without_credentials(said)) or "no answer"
         raise Unfinished(
             f"{UNREACHABLE} at {where}: {cause}. "
             "Check the network and your client's configuration, or pass --offline to use what is cached."

@@ -9,16 +9,31 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from unstale.base.errors import Unfinished
+from unstale.base.errors import SETBACK, Unfinished
 from unstale.base.text import one_line
 from unstale.ecosystems.package import Ecosystem, Package
 from unstale.ecosystems.release import Release
 
 INSTALL_SECONDS = 900
 
+_SETBACK = re.compile(
+    r"Hash mismatch|IntegrityCheckFailed|\bE(?:INTEGRITY|CONN\w+|TIMEDOUT|AI_AGAIN|NOSPC|DQUOT|FBIG)\b"
+    r"|Connection(?:Closed|Refused)|\bTimeout\b|timed out|network timeout|error sending request"
+    r"|error decoding response|Request failed after|No ?[Ss]pace ?[Ll]eft|quota exceeded|File too large"
+    r"|(?: - |\(|code E)(?:401|408|429|5\d\d)\b"
+)
+"""How uv, bun and npm say that the network, the registry or the disk failed them."""
+
 
 class CannotInstall(Unfinished):
     """One release did not install. Its rung is unmeasured, and the others go on."""
+
+
+class Setback(CannotInstall):
+    """The release is not to blame, so nothing may be concluded from it, or kept."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason if SETBACK in reason else f"{reason.rstrip('.')} ({SETBACK})")
 
 
 class Companion(Struct, frozen=True, order=True):
@@ -99,9 +114,23 @@ def run_installer(command: Sequence[str], folder: Path, env: Mapping[str, str]) 
             timeout=INSTALL_SECONDS,
         )
     except subprocess.TimeoutExpired:
-        raise CannotInstall(f"the install took more than {INSTALL_SECONDS} s") from None
+        raise Setback(f"the install took more than {INSTALL_SECONDS} s") from None
+    except OSError as error:
+        raise _broken(command, f"did not start: {error.strerror}") from None
+    if result.returncode < 0:
+        raise _broken(command, f"was ended by signal {-result.returncode}")
     if result.returncode:
         said = (result.stderr or result.stdout).decode(errors="replace")
-        said = said[max(said.find("error"), 0) :]
-        # The reason may be stored and shared, so it names no registry and no credential.
-        raise CannotInstall(one_line(re.sub(r"https?://[^/\s]+", "<registry>", said), 400))
+        said = said[max(said.find("error"), 0) :][:20_000]
+        # The reason may be stored and shared, and some registries put the token in the path or the query.
+        reason = one_line(re.sub(r"https?://[^\s)]+", _file_alone, said), 400)
+        raise Setback(one_line(reason, 300)) if _SETBACK.search(said) else CannotInstall(reason)
+
+
+def _file_alone(address: re.Match[str]) -> str:
+    name = re.split(r"[?#]", address[0])[0].rpartition("/")[2]
+    return f"<registry>/{name}" if name.endswith((".whl", ".tgz")) else "<registry>"
+
+
+def _broken(command: Sequence[str], how: str) -> Setback:
+    return Setback(f"{Path(command[0]).name} {how}. If that repeats, run `unstale cache clear`")

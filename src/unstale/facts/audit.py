@@ -1,11 +1,12 @@
 """Runs a library's examples along its ladder, and records the facts that they confirm."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import groupby
 
 from msgspec import Struct
 
-from unstale.base.errors import BadInput
+from unstale.base.errors import SETBACK, BadInput
 from unstale.base.files import pretty_json, write_atomically
 from unstale.ecosystems.package import Package
 from unstale.ecosystems.release import Ladder
@@ -49,7 +50,7 @@ def audit(rig: Rig, library: Library, fact_ids: Sequence[str], method: Method) -
     for fact_id in fact_ids:
         if claim := claims.get(fact_id):
             own = {side: profiles[fact_id, side] for side in examples.sides(claim)}
-            verdict = judge(claim, own)
+            verdict = _despite_setbacks(library, fact_id, judge(claim, own), own)
             results.append(
                 Audited(package, fact_id, verdict, claim.since, _measurement(library, claim, own, verdict))
             )
@@ -78,6 +79,23 @@ def record(library: Library, ladder: Ladder, results: Sequence[Audited]) -> None
         facts=facts,
     )
     write_atomically(library.measured_path, pretty_json(measured))
+
+
+def _despite_setbacks(
+    library: Library, fact_id: str, verdict: Verdict, profiles: dict[examples.Side, Profile]
+) -> Verdict:
+    """A download that failed today is no ground to refuse a fact, or to weaken what is recorded of it."""
+    observations = (seen for profile in profiles.values() for seen in profile.observations)
+    missed = next((seen for seen in observations if SETBACK in seen.detail), None)
+    if not missed or (verdict.name == "confirmed" and not _is_recorded(library, fact_id)):
+        return verdict
+    return Verdict("unmeasured", f"{missed.version} could not be measured: {missed.detail}")
+
+
+def _is_recorded(library: Library, fact_id: str) -> bool:
+    with suppress(BadInput):
+        return fact_id in library.measured.facts
+    return False
 
 
 def _measurement(

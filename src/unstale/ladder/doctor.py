@@ -1,11 +1,10 @@
 """Tries each thing that running releases depends on, and says what would mend it."""
 
-import tempfile
 from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
-from unstale.base.errors import UnstaleError
+from unstale.base.errors import Unfinished, UnstaleError
 from unstale.ecosystems.package import Package
 from unstale.ladder.rig import Rig
 from unstale.ladder.snippet import TY, TYPESCRIPT
@@ -35,9 +34,11 @@ def _attempt(name: str, attempt: Callable[[], str]) -> Checkup:
 
 
 def _cache(rig: Rig) -> str:
-    rig.memo.get("", str)
-    with tempfile.TemporaryFile(dir=rig.store.temporary()):
-        return f"{rig.store.tmp.parent} is writable"
+    folder = rig.store.temporary().parent
+    rig.memo.put("doctor", True)
+    if rig.memo.fault:
+        raise Unfinished(f"Results are not kept in {rig.memo.path}: {rig.memo.fault}.")
+    return f"{folder} is writable"
 
 
 def _pythons() -> str:

@@ -5,6 +5,7 @@ Whoever uses it holds a lease, which the system releases when the process dies; 
 with no lease is evicted.
 """
 
+import errno
 import os
 import shutil
 import sys
@@ -17,9 +18,12 @@ from pathlib import Path
 
 import msgspec
 
+from unstale.base.files import stamp
+from unstale.base.lease import lease
 from unstale.base.places import tree_size
+from unstale.ecosystems.downloads import forget_listings, unused
 from unstale.ecosystems.package import Package
-from unstale.ecosystems.toolchain import Installed
+from unstale.ecosystems.toolchain import Installed, Setback
 
 COMPILED = "compiled"
 """The file that has a rung's size once bytecode has been added."""
@@ -44,7 +48,8 @@ class Rung(msgspec.Struct, frozen=True):
 class RungStore:
     def __init__(self, cache: Path, limit: int) -> None:
         self.rungs_dir, self.downloads, self.tmp = cache / "rungs", cache / "downloads", cache / "tmp"
-        self._locks, self._limit = cache / "locks", limit
+        self._locks, self._trash, self._limit = cache / "locks", cache / "trash", limit
+        self._whole: set[Path] = set()
         self._counting = threading.Lock()
         self._total, self._counted = 0, float("-inf")
 
@@ -57,19 +62,21 @@ class RungStore:
         """The rung, installed first if need be, and safe from eviction until the block ends."""
         folder = self.rungs_dir / key
         while True:
-            with _lease(folder / _RECORD) as held:
-                if held and (rung := _read(folder)):
+            with lease(folder / _RECORD) as held:
+                if held and (rung := _read(folder)) and (folder in self._whole or _is_whole(rung)):
+                    self._whole.add(folder)
                     with suppress(OSError):
                         os.utime(folder / _RECORD)
                     yield rung
                     return
-            self._install(folder, install)
+            with self._writing():
+                self._install(folder, install)
 
     @contextmanager
     def warmth(self, package: Package, scratch: Path) -> Iterator[Path]:
         """What earlier runs on the package compiled. It gains what this run leaves."""
-        folder, left = self.downloads / "warm" / package.ecosystem / package.slug, scratch / ".warm"
-        with _lease(self._lock("downloads"), wait=True):
+        folder, left = self._warm(package), scratch / ".warm"
+        with lease(self._lock("downloads"), wait=True):
             folder.mkdir(parents=True, exist_ok=True)
             yield folder
             with suppress(OSError):
@@ -81,66 +88,120 @@ class RungStore:
         return [rung for folder in self.rungs_dir.glob("*") if (rung := _read(folder))]
 
     def temporary(self) -> Path:
-        self.tmp.mkdir(parents=True, exist_ok=True)
+        with self._writing():
+            self.tmp.mkdir(parents=True, exist_ok=True)
+            if not os.access(self.tmp, os.W_OK):
+                raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
         return self.tmp
 
     def shrink(self, target: int) -> None:
         """Evict the least recently used rungs until `target` bytes are left."""
-        with self._trash() as trash:
-            self._evict(target, trash)
+        before, after = self._evict(target)
+        self._empty_trash(after < before or not target)
 
-    def _evict(self, target: int, trash: Path, spare: Path | None = None) -> int:
-        """Returns the bytes that are left."""
+    def _evict(self, target: int, spare: Path | None = None) -> tuple[int, int]:
+        """Returns the bytes that there were, and that are left."""
+        leftovers = list(self.tmp.glob("*"))
         rungs = sorted(self.rungs(), key=lambda rung: _modified(rung.folder / _RECORD))
         before = total = sum(rung.record.size for rung in rungs)
         for rung in rungs:
             if total > target and rung.folder != spare:
-                with _lease(rung.folder / _RECORD, exclusive=True) as held:
-                    if held and _move(rung.folder, trash):
+                with lease(rung.folder / _RECORD, exclusive=True) as held:
+                    if held and self._discard(rung.folder):
                         total -= rung.record.size
-        if total < before or not target:
-            # Rungs are hard links into the installers' downloads, so both must go to free space.
-            with _lease(self._lock("downloads"), exclusive=True, wait=True):
-                _move(self.downloads, trash)
-        for leftover in self.tmp.glob("*"):
-            if time.time() - _modified(leftover) > _ABANDONED_AFTER:
-                _move(leftover, trash)
-        return total
+        for folder in set(self.rungs_dir.glob("*")) - {rung.folder for rung in rungs}:
+            with lease(self._lock(folder.name), exclusive=True) as held:
+                if held and not _read(folder):
+                    self._discard(folder)
+        for leftover in leftovers:
+            # A draft's install holds its lock, and a scratch folder's run holds some rung.
+            lock = self._locks / leftover.name.rpartition("-")[0]
+            if lock.is_file():
+                with lease(lock, exclusive=True) as held:
+                    if held:
+                        self._discard(leftover)
+            elif not total or time.time() - _modified(leftover) > _ABANDONED_AFTER:
+                self._discard(leftover)
+        return before, total
 
     def _install(self, folder: Path, install: Callable[[Path], RungRecord]) -> None:
-        with _lease(self._lock(folder.name), exclusive=True, wait=True):
-            if _read(folder):
+        with lease(self._lock(folder.name), exclusive=True, wait=True):
+            if (rung := _read(folder)) and _is_whole(rung):
                 return
-            shutil.rmtree(folder, ignore_errors=True)
+            with lease(folder / _RECORD, exclusive=True, wait=True):
+                if rung:
+                    # Its files are links into the downloads, so those are damaged too.
+                    with lease(self._lock("downloads"), exclusive=True, wait=True):
+                        self._discard(self.downloads)
+                self._discard(folder)
             self.rungs_dir.mkdir(exist_ok=True)
-            # Whatever holds this name is the draft of a killed process: the lease was free.
-            for leftover in self.temporary().glob(f"{folder.name}-*"):
-                shutil.rmtree(leftover, ignore_errors=True)
-            draft = Path(tempfile.mkdtemp(prefix=f"{folder.name}-", dir=self.tmp))
+            draft = Path(tempfile.mkdtemp(prefix=f"{folder.name}-", dir=self.temporary()))
             try:
-                with _lease(self._lock("downloads"), wait=True):
+                with lease(self._lock("downloads"), wait=True):
+                    # An installer notes each address, and some registries put a token in it.
+                    self.downloads.mkdir(mode=0o700, exist_ok=True)
                     record = install(draft)
                 record = msgspec.structs.replace(record, size=tree_size(draft))
                 (draft / _RECORD).write_bytes(msgspec.json.encode(record))
-                with suppress(FileExistsError):
-                    draft.rename(folder)
+                draft.rename(folder)
+            except Setback:
+                forget_listings(self.downloads)
+                raise
             finally:
                 shutil.rmtree(draft, ignore_errors=True)
+        self._whole.add(folder)
         self._account(record.size, folder)
 
     def _account(self, size: int, newest: Path) -> None:
-        with self._trash() as trash, self._counting:
-            self._total += size
+        with self._counting:
+            before = self._total = self._total + size
             if time.monotonic() - self._counted > _RECOUNT_AFTER:
-                self._total, self._counted = self._evict(sys.maxsize, trash), time.monotonic()
+                (before, self._total), self._counted = self._evict(sys.maxsize), time.monotonic()
             if self._total > self._limit:
-                self._total = self._evict(self._limit * 3 // 4, trash, spare=newest)
+                before, self._total = self._evict(self._limit * 3 // 4, spare=newest)
+            has_evicted = self._total < before
+        self._empty_trash(has_evicted)
+
+    def _discard(self, path: Path) -> bool:
+        """Moving is instant. Deleting can take minutes, so it comes last, when no lock is held."""
+        if not os.path.lexists(path):
+            return False
+        try:
+            self._trash.mkdir(exist_ok=True)
+            path.rename(self._trash / os.urandom(8).hex())
+        except OSError as error:
+            # A full disk has no room for even a new name.
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                return False
+            _delete(path / _RECORD)
+            _delete(path)
+        return True
+
+    def _empty_trash(self, with_downloads: bool = False) -> None:
+        """What no rung links to any longer shows only once the evicted ones are deleted."""
+        with lease(self._lock("trash"), exclusive=True, wait=with_downloads) as held:
+            for path in list(self._trash.glob("*")) if held else ():
+                _delete(path)
+        if with_downloads:
+            with lease(self._lock("downloads"), exclusive=True, wait=True):
+                packages = {Package.parse(rung.record.package) for rung in self.rungs()}
+                spared = [*map(self._warm, packages)]
+                for path in list(unused(self.downloads, spared)) if spared else [self.downloads]:
+                    self._discard(path)
+            self._empty_trash()
+
+    def _warm(self, package: Package) -> Path:
+        return self.downloads / "warm" / package.ecosystem / package.slug
 
     @contextmanager
-    def _trash(self) -> Iterator[Path]:
-        """Moving here is instant. Deleting can take minutes, so it comes last, when no lock is held."""
-        with tempfile.TemporaryDirectory(dir=self.temporary(), ignore_cleanup_errors=True) as trash:
-            yield Path(trash)
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise Setback(
+                f"Cannot write to the cache at {self.tmp.parent}: {error.strerror}. "
+                "Make room, or point UNSTALE_CACHE_DIR at a writable folder"
+            ) from error
 
     def _lock(self, name: str) -> Path:
         self._locks.mkdir(parents=True, exist_ok=True)
@@ -148,12 +209,17 @@ class RungStore:
         return self._locks / name
 
 
-def _move(folder: Path, trash: Path) -> bool:
-    try:
-        folder.rename(trash / folder.name)
-    except OSError:
-        return False
-    return True
+def _delete(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()
+    shutil.rmtree(path, ignore_errors=True)
+
+
+def _is_whole(rung: Rung) -> bool:
+    """A crash or a disk cleaner cuts files short or removes them, and the release would be blamed."""
+    is_compiled = (rung.folder / COMPILED).exists()
+    uncounted = stamp(rung.folder / (COMPILED if is_compiled else _RECORD))[2]
+    return tree_size(rung.folder) - uncounted >= rung.record.size
 
 
 def _read(folder: Path) -> Rung | None:
@@ -171,33 +237,3 @@ def _modified(path: Path) -> float:
         return path.stat().st_mtime
     except OSError:
         return 0
-
-
-@contextmanager
-def _lease(path: Path, exclusive: bool = False, wait: bool = False) -> Iterator[bool]:
-    """A shared or exclusive hold on a file that is still in its place once it is held.
-
-    Windows has no such lock, but refuses to rename a folder while a file in it is open.
-    """
-    try:
-        descriptor = os.open(path, os.O_RDONLY)
-    except FileNotFoundError:
-        yield False
-        return
-    try:
-        held = True
-        if sys.platform != "win32":
-            import fcntl
-
-            mode = fcntl.LOCK_SH if not exclusive else fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB)
-            try:
-                fcntl.flock(descriptor, mode)
-                held = os.path.samestat(os.fstat(descriptor), path.stat())
-            except (BlockingIOError, FileNotFoundError):
-                held = False
-        elif exclusive:
-            os.close(descriptor)
-            descriptor = os.open(os.devnull, os.O_RDONLY)
-        yield held
-    finally:
-        os.close(descriptor)

@@ -2,11 +2,12 @@
 
 import shutil
 from collections import Counter
-from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 
+from unstale.base.files import stamp
+from unstale.base.memo import Memo
 from unstale.base.places import cache_dir, cache_limit, tree_size
 from unstale.ladder.store import RungStore
 
@@ -22,20 +23,17 @@ class CacheState(Struct, frozen=True):
 def tend_cache(action: Literal["info", "prune", "clear"]) -> CacheState:
     """Rungs that another process is using are kept."""
     folder, limit = cache_dir(), cache_limit()
-    store = RungStore(folder, limit)
-    if action != "info" and folder.exists():
-        store.shrink(0 if action == "clear" else limit)
+    store, memo = RungStore(folder, limit), Memo(folder)
+    # These go first, since they make room on a full disk without needing any.
     if action == "clear":
         shutil.rmtree(folder / "tools", ignore_errors=True)
-        for path in _memo_files(folder):
+        for path in memo.files():
             path.unlink(missing_ok=True)
+    if action != "info" and folder.exists():
+        store.shrink(0 if action == "clear" else limit)
     rungs = store.rungs()
     size = sum(rung.record.size for rung in rungs) + tree_size(folder / "tools")
-    size += sum(path.stat().st_size for path in _memo_files(folder))
+    size += sum(stamp(path)[2] for path in memo.files())
     return CacheState(
         str(folder), limit, size, dict(sorted(Counter(rung.record.package for rung in rungs).items()))
     )
-
-
-def _memo_files(folder: Path) -> list[Path]:
-    return list(folder.glob("memo.sqlite*"))

@@ -29,7 +29,10 @@ class Dependency(Struct, frozen=True, kw_only=True):
     dev: bool = False
     source: Source = "registry"
     registry: str | None = None
-    """The index or download address that the project records for it, without credentials."""
+    """The index or download address that the project records for it, without credentials.
+
+    Where a requirements file leaves open which of its indexes that is, all of them, with spaces between.
+    """
     patched: bool = False
 
 

@@ -16,7 +16,7 @@ from unstale.project.records import Pin, Tree, Wanted
 from unstale.project.workspaces import relative
 
 MAX_NAMED = 5
-_PASSWORD_WITH_SLASH = re.compile(r"(?<=://)[^/@:\[]*:(?!\d+/)[^@]{1,2000}@")
+_PASSWORD_WITH_SLASH = re.compile(r"(?<=://)[^/@:\[ ]*+:(?!\d+[/ ])(?:(?!://)[^@]){1,2000}+@")
 
 
 def resolve(
@@ -148,5 +148,5 @@ def _version(ecosystem: Ecosystem, text: str | None) -> str | None:
 
 def _public_part(address: str) -> str:
     """Tokens travel in the user part and in the query."""
-    address = _PASSWORD_WITH_SLASH.sub("", without_credentials(address.strip()), count=1)
-    return re.split(r"[?#]", address, maxsplit=1)[0]
+    address = _PASSWORD_WITH_SLASH.sub("", without_credentials(address.strip()))
+    return re.sub(r"[?#]\S*", "", address)

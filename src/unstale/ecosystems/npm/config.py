@@ -8,15 +8,16 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote_to_bytes
 
 import msgspec
 
-from unstale.base.errors import Unfinished
+from unstale.base.errors import BadInput, Unfinished
 from unstale.base.files import read_text
 from unstale.base.text import one_line, without_credentials
 from unstale.ecosystems.package import Package
 
-_SETTING = re.compile(r"^[ \t]*([@/\w]\S*?)[ \t]*=(.*)$", re.MULTILINE)
+_SETTING = re.compile(r"^[ \t]*+([@/\w][^\s=]*+)[ \t]*+=(.*)$", re.MULTILINE)
 _CREDENTIAL = re.compile(r"//.+:(?:_authToken|_auth|username|_password)")
 
 
@@ -42,8 +43,12 @@ class NpmConfig(msgspec.Struct, frozen=True):
                     for key in ("_authToken", "_auth", "username", "_password")
                 )
                 if user and password:
-                    basic = base64.b64encode(f"{user}:".encode() + base64.b64decode(password + "==")).decode()
+                    basic = base64.b64encode(f"{user}:".encode() + _decoded(password)).decode()
                 if token or basic:
+                    if not (token or basic).isascii() or not (token or basic).isprintable():
+                        raise BadInput(
+                            f"The credential for {prefix} has a stray character. Check your .npmrc."
+                        )
                     return {"Authorization": f"Bearer {token}" if token else f"Basic {basic}"}
         return {}
 
@@ -52,11 +57,25 @@ class NpmConfig(msgspec.Struct, frozen=True):
         settings = {**self.registries, **self.credentials}
         lines = [f"{key}=${{UNSTALE_NPM_{index}}}\n" for index, key in enumerate(settings)]
         env = {f"UNSTALE_NPM_{index}": value for index, value in enumerate(settings.values())}
+        # These would win over the file, and npm logs an address with its password.
+        env |= {
+            name: without_credentials(value)
+            for name, value in os.environ.items()
+            if re.fullmatch(r"npm_config_(.*:)?registry", name, re.IGNORECASE)
+        }
+        env["npm_config_logs_max"] = "0"
         if self.ca_file:
             env["NODE_EXTRA_CA_CERTS"] = self.ca_file
         if self.proxy:
             env |= {"HTTPS_PROXY": self.proxy, "HTTP_PROXY": self.proxy}
         return "".join(lines), env
+
+
+def _decoded(password: str) -> bytes:
+    try:
+        return base64.b64decode(password + "==")
+    except ValueError:
+        raise BadInput("A `_password` in your npm configuration is not in base64, as npm needs it.") from None
 
 
 def npm_program() -> str:
@@ -72,8 +91,7 @@ def read_config(project: Path) -> NpmConfig:
     for file in (settings.get("globalconfig"), settings.get("userconfig"), near / ".npmrc"):
         if file and Path(file).is_file():
             for key, value in _SETTING.findall(read_text(Path(file))):
-                expanded = re.sub(r"\$\{(\w+)\??\}", lambda name: os.environ.get(name[1], ""), value)
-                written[key] = expanded.strip().strip("\"'")
+                written[key] = _expanded(value)
     for name, value in os.environ.items():
         if name.lower().startswith("npm_config_"):
             key = name[len("npm_config_") :]
@@ -84,8 +102,21 @@ def read_config(project: Path) -> NpmConfig:
     registries = {key: value for key, value in settings.items() if key.split(":")[-1] == "registry"}
     if "registry" not in registries:
         raise Unfinished("`npm config list` names no registry. Check your .npmrc.")
+    for key, address in registries.items():
+        registries[key] = bare = without_credentials(address)
+        if bare != address:
+            login = unquote_to_bytes(address.partition("://")[2].rpartition("@")[0])
+            place = "//" + bare.partition("://")[2].rstrip("/")
+            credentials.setdefault(f"{place}/:_auth", base64.b64encode(login).decode())
     proxy = settings.get("https-proxy") or settings.get("proxy") or None
     return NpmConfig(registries, credentials, settings.get("cafile"), proxy)
+
+
+def _expanded(value: str) -> str:
+    """A value in quotes ends with them, and any other where a comment starts."""
+    quoted = re.match(r"""(["'])(.*?)\1""", value := value.strip())
+    value = quoted[2] if quoted else re.split(r"(?<!\\)[;#]", value, maxsplit=1)[0]
+    return re.sub(r"\$\{(\w+)\??\}", lambda name: os.environ.get(name[1], ""), value).strip()
 
 
 def default_registry() -> str:

@@ -1,4 +1,4 @@
-"""Which indexes to ask, from the user's uv configuration or, where that names none, from pip's."""
+"""Which indexes to ask, from the user's uv and pip configuration. uv's default index wins over pip's."""
 
 import configparser
 import os
@@ -66,13 +66,13 @@ def read_config(project: Path) -> IndexConfig:
             raise BadInput(f"The index settings in {path} are not in uv's format.") from None
     pip = _pip_settings()
     default = default or pip.get("index-url")
-    extra = extra or pip.get("extra-index-url", "").split()
+    extra += pip.get("extra-index-url", "").split()
     if default and not default.startswith("http"):
         raise BadInput(
             f"The index {without_credentials(default)} is not served over HTTP, which unstale needs."
         )
     # A local wheelhouse holds a few builds of a package and no dates, so it cannot give a ladder.
-    served = tuple(url for url in extra if url.startswith("http"))
+    served = tuple(url for url in dict.fromkeys(extra) if url.startswith("http"))
     return IndexConfig(default, served, pinned, env.get("SSL_CERT_FILE") or pip.get("cert"))
 
 

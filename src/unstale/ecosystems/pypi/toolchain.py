@@ -7,10 +7,9 @@ import sys
 import sysconfig
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from unstale.base.once import once
-from unstale.base.text import without_credentials
+from unstale.base.text import host_of, without_credentials
 from unstale.ecosystems.package import Package
 from unstale.ecosystems.pypi.config import public_index, read_config
 from unstale.ecosystems.pypi.interpreters import Interpreter, other_interpreters, own_interpreter
@@ -36,10 +35,12 @@ class PyPI:
         return " ".join(without_credentials(index or "default") for index in self._config().indexes(package))
 
     def serves(self, package: Package, address: str) -> bool:
-        known = [public_index(), *filter(None, self._config().indexes(package))]
-        host = urlsplit(address).hostname or ""
+        known = {host_of(index) for index in (public_index(), *filter(None, self._config().indexes(package)))}
         # Some lockfiles record only the wheel's address, which the public index lays out by its hash.
-        return host in {urlsplit(index).hostname for index in known} or bool(_PUBLIC_FILE.search(address))
+        return all(
+            host_of(one) in known - {""} or _PUBLIC_FILE.search(one)
+            for one in os.path.expandvars(address).split()
+        )
 
     def releases(self, package: Package) -> list[Release]:
         from unstale.ecosystems.pypi.index import list_releases

@@ -17,6 +17,13 @@ from unstale.project.workspaces import joined
 _DEV = re.compile(
     r"(?<![a-z])(dev|develop|development|local|tests?|testing|docs?|lint|linting|typing|ci)(?![a-z])"
 )
+_EXTRA = "--extra-index-url"
+_BUILDS = re.compile(
+    r"https://[^/@$]+/(?:[\w-]+/)?whl/(?:nightly/|test/)?(?:cpu|xpu|metal|cu\d+|rocm[\d.]+)/?"
+)
+"""An open index of builds for one kind of hardware. What it alone has is marked, as in `2.5.0+cu121`."""
+
+MAX_INDEXES = 50
 
 
 class Requirements(Struct, frozen=True):
@@ -42,7 +49,7 @@ def read_all(folder: Path, names: Sequence[str], manifest: Sequence[Wanted]) -> 
     indexes = _indexes(files)
     direct, pins = [], []
     for path in sorted(files, key=lambda path: (path not in shipped, path not in listed, path)):
-        lines = [_from_index(line, indexes.get(path)) for line in files[path].lines]
+        lines = [_from_index(line, indexes.get(path, ())) for line in files[path].lines]
         if path in listed:
             chosen = _direct(path, lines, files, manifest)
             direct += [replace(line.wanted, dev=path not in shipped) for line in chosen]
@@ -90,27 +97,28 @@ def _reached(starts: Sequence[Path], files: dict[Path, RequirementsFile], *optio
     return found
 
 
-def _indexes(files: dict[Path, RequirementsFile]) -> dict[Path, str]:
-    """An index option holds for a whole run of pip: for the files that include it and that it includes.
-
-    No line says which index serves it. An extra index is the likelier to be private, so it comes first.
-    """
-    found: dict[Path, str] = {}
+def _indexes(files: dict[Path, RequirementsFile]) -> dict[Path, list[tuple[str, str]]]:
+    """An index option holds for a whole run of pip: for the files that include it and that it includes."""
+    found: dict[Path, list[tuple[str, str]]] = {}
     for start in sorted(files):
         run = sorted(_reached([start], files, "-r", "-c"))
         options = [item for path in run for item in files[path].options]
-        urls = [
-            value for kind in ("--extra-index-url", "-i") for option, value, _ in options if option == kind
-        ]
-        if urls:
-            found = dict.fromkeys(run, urls[0]) | found | {start: urls[0]}
+        urls = [(kind, value) for kind in (_EXTRA, "-i") for option, value, _ in options if option == kind]
+        if urls := list(dict.fromkeys(urls)):
+            if len(urls) > MAX_INDEXES:
+                raise BadInput(f"{start} names more than the limit of {MAX_INDEXES} indexes.")
+            found = dict.fromkeys(run, urls) | found | {start: urls}
     return found
 
 
-def _from_index(line: Line, index: str | None) -> Line:
-    if line.wanted.pin.source != "registry" or not index:
+def _from_index(line: Line, indexes: Sequence[tuple[str, str]]) -> Line:
+    """Unless a note names the line's index, any of them may be a private one that serves it."""
+    pin = line.wanted.pin
+    is_build = "+" in (pin.version or "")
+    possible = [url for kind, url in indexes if is_build or kind != _EXTRA or not _BUILDS.fullmatch(url)]
+    if pin.source != "registry" or not (address := " ".join(line.index or dict.fromkeys(possible))):
         return line
-    return replace(line, wanted=replace(line.wanted, pin=replace(line.wanted.pin, registry=index)))
+    return replace(line, wanted=replace(line.wanted, pin=replace(pin, registry=address)))
 
 
 def _is_compiled(path: Path, files: dict[Path, RequirementsFile]) -> bool:

@@ -1,4 +1,4 @@
-"""The syntax of one pip requirements file, with the `# via` notes that compilers add to it."""
+"""The syntax of one pip requirements file, with the `# via` and `# from` notes that compilers add to it."""
 
 import re
 from collections.abc import Iterator
@@ -15,12 +15,15 @@ _COMMENT = re.compile(r"(?:^|\s)#")
 _OPTION = re.compile(
     r"""(-[rcif]|--(?:requirement|constraint|index-url|extra-index-url|find-links)\b)[\s=]*["']?([^"']*)"""
 )
+_FROM = re.compile(r" from (https?://\S++)\s*")
 _LONG = {"--requirement": "-r", "--constraint": "-c", "--index-url": "-i", "--find-links": "-f"}
 
 
 class Line(Struct, frozen=True):
     wanted: Wanted
     via: list[str]
+    index: list[str]
+    """The one that a `# from` note names, if there is such a note."""
 
 
 class RequirementsFile(Struct, frozen=True):
@@ -34,17 +37,20 @@ class RequirementsFile(Struct, frozen=True):
 def read_requirements(path: Path) -> RequirementsFile:
     file = RequirementsFile([], [])
     via: list[str] = []
-    for number, text, comment in _logical_lines(path):
-        if text:
-            via = []
+    index: list[str] = []
+    for number, raw, comment in _logical_lines(path):
+        if text := raw.strip():
+            via, index = [], []
             if option := _OPTION.match(text):
                 file.options.append((_LONG.get(option[1], option[1]), option[2].strip(), number))
             elif not text.startswith("-") or text.startswith(("-e", "--editable")):
                 requirement = re.split(r"\s--(?!editable)|\s-C", text, maxsplit=1)[0]
                 if wanted := parse(requirement, path, line=number):
-                    file.lines.append(Line(wanted, via))
+                    file.lines.append(Line(wanted, via, index))
         if comment.rstrip() == " via" or comment.startswith(" via "):
             via += [parent.strip() for parent in comment.removeprefix(" via").split(",")]
+        elif raw.isspace() and (source := _FROM.fullmatch(comment)):
+            index[:] = [source[1]]
         elif via and comment.startswith("   "):
             via.append(comment.strip())
     return RequirementsFile(file.lines, file.options, any(line.via for line in file.lines))
@@ -59,7 +65,7 @@ def _logical_lines(path: Path) -> Iterator[tuple[int, str, str]]:
         if not comment and text.rstrip().endswith("\\"):
             parts.append(text.rstrip()[:-1])
             continue
-        yield number - len(parts), "".join([*parts, text]).strip(), "".join(comment)
+        yield number - len(parts), "".join([*parts, text]), "".join(comment)
         parts = []
     if parts:
         raise BadInput(f"{path}:{len(lines)} ends in the middle of a line. Restore the rest of the file.")

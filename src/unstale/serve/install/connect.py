@@ -97,7 +97,10 @@ def undo(client: str, folder: Path | str = ".", *, dry_run: bool = False) -> Out
     _record(draft, earlier, Installed(clients=others.clients, added=added, made=left))
     changes = draft.changes()
     if not dry_run:
-        apply(root, changes, [FOLDER, *(_places(client) & set(made))] if changes else [])
+        # The record goes last, so that an undo which is cut short can be finished.
+        spare = _places(client) & set(made) if changes else ()
+        apply(root, (change for change in changes if change.path != INSTALLED), spare)
+        apply(root, (change for change in changes if change.path == INSTALLED), [FOLDER])
     return Outcome(client, tuple(changes), tuple(notes))
 
 

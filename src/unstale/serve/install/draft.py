@@ -7,8 +7,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from unstale.advise.exported import prune_skills
-from unstale.advise.reach import content_of, refuse_link_out
+from unstale.advise.exported import SKILLS, prune_skills
+from unstale.advise.reach import content_of, is_inside, refuse_link_out
+from unstale.base.drafts import remove_if_empty
 from unstale.base.errors import BadInput
 from unstale.base.files import write_atomically
 
@@ -64,14 +65,12 @@ class Draft:
 
 def apply(root: Path, changes: Iterable[Change], spare_folders: Iterable[str] = ()) -> None:
     """`spare_folders` go if they end up empty. A link stays, and the file behind it is what changes."""
-    deleted = []
     for change in changes:
         if change.after is None:
             (root / change.path).resolve().unlink(missing_ok=True)
-            deleted.append(change.path)
         else:
             write_atomically(root / change.path, change.after)
-    prune_skills(root, deleted)
+    prune_skills(root, SKILLS)
     for name in sorted(spare_folders, reverse=True):
-        with suppress(OSError):
-            (root / name).rmdir()
+        if is_inside(root, root / name):
+            remove_if_empty(root / name)
