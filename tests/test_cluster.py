@@ -22,7 +22,7 @@ from unstale.base.errors import Unfinished
 from unstale.base.progress import silent
 from unstale.ecosystems.package import Package
 from unstale.ladder.attempt import Attempt
-from unstale.ladder.cluster import link, wire, worker
+from unstale.ladder.cluster import link, placing, wire, worker
 from unstale.ladder.cluster.placing import PATIENCE, Waiting, choose_runtime, place
 from unstale.ladder.cluster.rig import ClusterRig
 from unstale.ladder.cluster.roster import Roster, Worker
@@ -184,6 +184,7 @@ def test_a_worker_killed_midway(remotely, as_local, library, index, cluster, tmp
             killed.wait(HUNG)
 
         monkeypatch.setattr(index, "on_download", on_download)
+        monkeypatch.setattr(placing, "PATIENCE", 0)
         ran = remotely(command, package)
         assert (ran.status, victim.wait(HUNG)) == (0, -signal.SIGKILL)
     assert "was lost" in ran.err
