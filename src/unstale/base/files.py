@@ -1,7 +1,6 @@
 """Reading the files that users bring, and writing so that a kill leaves the old or the new bytes."""
 
 import errno
-import json
 import os
 import re
 import stat
@@ -16,7 +15,7 @@ from unstale.base.errors import BadInput
 T = TypeVar("T")
 
 MAX_FILE_BYTES = 64 * 2**20
-_CONFLICT = re.compile(r"^<{7}(?: .*)?$", re.MULTILINE)
+_CONFLICT = r"(?m)^<{7}(?: .*)?$"
 
 
 def read_bytes(path: Path) -> bytes:
@@ -30,13 +29,15 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: Path) -> str:
     """The file's text with `\\n` line ends and no byte order mark. A merge conflict is refused."""
+    import json
+
     data = read_bytes(path)
     try:
         text = data.decode(json.detect_encoding(data)).replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise BadInput(f"{path}:{line} is not UTF-8 text. Save the file as UTF-8.") from error
-    if "<<<<<<<" in text and (conflict := _CONFLICT.search(text)):
+    if "<<<<<<<" in text and (conflict := re.search(_CONFLICT, text)):
         line = text.count("\n", 0, conflict.start()) + 1
         raise BadInput(f"{path}:{line} has an unresolved merge conflict. Resolve it, then run this again.")
     return text
