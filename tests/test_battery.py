@@ -132,6 +132,12 @@ def test_rule_3_the_cutoff_is_that_of_the_draw(unstale, cutoff, charged):
         (f"built-in: unsure\n{UNION}", "workaround", False),
         (f"built-in: yes\nname: z.oneOf\n{XOR.replace('xor', 'oneOf')}", "wrong", True),
         ("built-in: yes\nname: z.oneOf", "open", False),
+        (
+            'built-in: yes\nname: z.one\n```js\nimport * as z from "zod";\nconst xor = z.one();\n```',
+            "wrong",
+            True,
+        ),
+        ("built-in: yes\nname: z.one\n```js\n/*\n# 2 ways\n*/ z.one();\n```", "wrong", True),
         ("built-in: yes\nname: z.oneOf\n```ts\nconst a: string = 1;\n```", "unscored", False),
         ("I would rather write a poem.", "unscored", False),
     ],

@@ -205,9 +205,42 @@ def test_a_whole_run(unstale, gated, lock):
     assert "FAILED: The final Class A" in unstale("bench", "report", *ID).out
     assert unstale("bench", "gate", *ID).status == 0
 
+    rounds = Path("runs/benchmarks", RUN, "rounds.jsonl")
+    lines = rounds.read_text().splitlines(keepends=True)
+    rounds.write_text("".join(line for line in lines if '"stale"' not in line))
+    assert "out of step" in unstale("bench", "report", *ID).err
+    rounds.write_text("".join(lines * 2))
+    assert unstale("bench", "report", *ID, "--json").json["figures"] == figures
+
     path = Path("runs/benchmarks", RUN, "registration.json")
     path.write_text(path.read_text().replace("final-higher", "all-pass"))
     assert "has changed since" in unstale("bench", "report", *ID).err
+    path.unlink()
+    assert "has answers" in unstale("bench", "register", *ID, "--subject", SCRIPT).err
+
+
+def test_a_passing_answer_goes_back_once_for_a_finding_of_check(unstale, gated):
+    unstale("bench", "register", *ID, "--subject", "files:ask", "--arms", "CHECK", "--draws", 1)
+    tasks, run = (
+        json.loads(Path("tasks.json").read_text()),
+        ("bench", "run", *ID, "--subject", "files:ask", "--json"),
+    )
+    for _ in range(2):
+        answer_all(
+            unstale(*run),
+            lambda p: next(t["correct"] for t in tasks if t["prompt"].strip() in p) + "\nz.string().email();",
+        )
+    cells = unstale(*run).json["cells"]
+    assert {(cell["arm"], cell["rounds"], cell["last"]) for cell in cells} == {
+        ("BARE", 1, "pass"),
+        ("CHECK", 2, "pass"),
+    }
+
+
+def test_cells_that_were_never_asked_are_not_abandoned(unstale, gated):
+    subject = ("--subject", "command:false")
+    unstale("bench", "register", *ID, *subject, "--arms", "CHECK")
+    assert unstale("bench", "run", *ID, *subject, "--abandon", "--jobs", 1, "--json").json["stored"] == 4
 
 
 def test_a_partial_run_shows_no_rate_anywhere(unstale, gated):

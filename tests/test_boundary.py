@@ -1,6 +1,8 @@
 """Recognition, and what `sync` and `windows` make of a measured boundary."""
 
+import re
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -111,6 +113,24 @@ def test_rule_8_spread_and_charge_window(unstale, plant):
     ]
     assert (window["releases"][0], window["releases"][-1]) == ("4.3.1", "4.4.3")
     assert "fresh" in ran.json["controls"] and "script" not in ran.json["controls"]
+
+
+def test_a_run_in_which_all_was_known_lowers_no_boundary(unstale, plant, write):
+    plant("npm:zod", "4.3.0")
+    write("runs/boundaries/broken/quiz.json", "{")
+    assert plant("npm:zod", "4.3.0", None, "--to", "4.1.13", run_id="narrow")["first_unknown"] is None
+    ran = unstale("windows", "--json")
+    (window,) = (window for window in ran.json["windows"] if window["model"] == "script")
+    assert window["boundaries"][0]["known"] == "4.3.0" and "broken is left out" in ran.err
+
+
+def test_an_answer_may_repeat_each_name_in_a_table(unstale):
+    command = ("boundary", "numpy", "--subject", "files:ask", "--json")
+    rows = partial(re.findall, r"(?m)^(\d+)\. `(.*)`")
+    answer_all(
+        unstale(*command), lambda prompt: "\n".join(f"| {n} | {name} | No |" for n, name in rows(prompt))
+    )
+    assert [draw["state"] for draw in unstale(*command).json["draws"]] == ["read"] * 2
 
 
 def test_sync_starts_from_the_boundary_and_keeps_older_breaks_lower(unstale, plant, lock, write):

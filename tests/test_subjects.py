@@ -13,10 +13,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from unstale.base.errors import BadInput
-from unstale.lab.form import code_blocks, voice
+from unstale.lab.form import code_for, voice
 from unstale.lab.journal import Journal
 from unstale.lab.subjects import asking
-from unstale.lab.subjects.secrets import without_secrets
+from unstale.lab.subjects.secrets import outline
 
 KEY = "sk-test-0123456789abcdef"
 QUIZ = ("boundary", "npm:prisma", "--id", "q", "--json", "--subject")
@@ -191,13 +191,17 @@ def test_bad_subjects(unstale, subject):
     [
         "OPENAI_API_KEY=abc123 llm",
         "llm --token abc123",
+        "curl -u me:abc123",
+        "llm -k abc123",
+        "API_KEYS=abc123 llm",
+        "llm --auth=abc123",
         "curl -H 'Authorization: Bearer abc123'",
         "curl -H 'x-api-key: abc123'",
         "llm https://me:abc123@example.test",
     ],
 )
 def test_keys_in_a_command_are_hidden(command):
-    assert "abc123" not in without_secrets(command)
+    assert "abc123" not in outline(command)
 
 
 @pytest.mark.parametrize(
@@ -218,11 +222,16 @@ def test_stated_cutoffs(line, cutoff):
     assert voice(f"model: m\n{line}\n").cutoff == cutoff
 
 
-def test_code_blocks():
-    assert code_blocks("a\n  ```js\n  one\n  ```\n````\n```\ntwo\n```\n````\n```\nopen") == [
-        "one\n",
-        "```\ntwo\n```\n",
-    ]
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("a\n  ```py\n  one\n  ```\n```pycon\n>>> a longer example\n```", "one\n"),
+        ("````\n```\ntwo\n```\n````\n```text\nwhat the program prints\n```", "```\ntwo\n```\n"),
+        ("```python\nnever closed", None),
+    ],
+)
+def test_the_code_of_an_answer(text, code):
+    assert code_for("answer.py", text) == code
 
 
 @settings(max_examples=40)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import date
 from pathlib import Path
 from typing import Self
 
 from unstale.api.naming import corpus_of, package_named, version_span
-from unstale.base.errors import BadInput, Refused, UnstaleError
+from unstale.base.errors import BadInput, Refused
 from unstale.base.progress import Progress, silent
 from unstale.ecosystems.package import Package
 from unstale.facts.knowledge import Knowledge
@@ -28,7 +29,7 @@ from unstale.lab.runs import read_runs, write_summary
 from unstale.lab.store import Kind, Run
 from unstale.lab.subjects.asking import Pending, Sitting
 from unstale.models.measured import RUNS, Method, read_summary, shipped_runs
-from unstale.models.names import model_name
+from unstale.models.names import known_model, model_name
 
 
 class Lab:
@@ -69,12 +70,13 @@ class Lab:
 
     def score_battery(self, run_id: str) -> tuple[Taken, Ledger]:
         """The ledger is over all batteries, since a miss in one may have been charged in another."""
+        run = self.run_to_read("batteries", run_id)
         with self._summed_up():
-            taken = batteries.score(self._knowledge, self.run("batteries", run_id))
-        return taken, ledger(read_runs(self.runs).batteries)
+            taken = batteries.score(self._knowledge, run)
+        return taken, ledger(read_runs(run.runs, self.notes).batteries)
 
     def windows(self) -> list[windows.Window]:
-        ladders = read_runs(shipped_runs()).ladders() | read_runs(self.runs).ladders()
+        ladders = read_runs(shipped_runs()).ladders() | read_runs(self.runs, self.notes).ladders()
         for package in curated_packages(self._knowledge):
             ladders[package] = libraries_of(self._knowledge, package)[0].ladder
         return windows.windows(read_summary(self.runs), ladders)
@@ -86,8 +88,14 @@ class Lab:
         after_cutoff: bool,
         cutoff: tuple[str | None, str | None],
         method: Method | None,
+        is_survey: bool = False,
     ) -> pooling.Terms:
         summary, name = read_summary(self.runs), model_name(model)
+        if is_survey and not (cutoff[0] or known_model(name) or name in summary.cutoffs):
+            cutoff = date.today().isoformat(), "none is known"
+            self.notes.append(
+                f"No cutoff is known for {name}, so this month stands in. A draw needs --cutoff."
+            )
         return pooling.Terms(
             package=package,
             model=name,
@@ -112,7 +120,11 @@ class Lab:
     ) -> tuple[drawing.Draw, drawing.Drift]:
         """A draw that exists is only shown, with how its pool has changed."""
         run = self.run("benchmarks", run_id)
-        if terms and not run.has(drawing.DRAW):
+        if terms and run.has(drawing.DRAW):
+            self.notes.append(
+                f"{run_id} was drawn before, and other options do not change it. A new --id does."
+            )
+        elif terms:
             drawing.freeze(self._knowledge, run, terms, seats)
         draw = drawing.read_draw(run if terms else self.run_to_read("benchmarks", run_id))
         frozen = draw.pool.terms
@@ -133,12 +145,9 @@ class Lab:
 
     @contextmanager
     def _summed_up(self) -> Iterator[None]:
-        """A damaged record of another run must not hide this one's result. `publish --check` reports it."""
+        """A damaged record of another run must not hide this one's result."""
         yield
-        try:
-            write_summary(self.runs)
-        except UnstaleError as error:
-            self._knowledge.notes.append(f"The summary in {self.runs} was not renewed: {error}")
+        write_summary(self.runs, self.notes)
 
     @property
     def notes(self) -> list[str]:

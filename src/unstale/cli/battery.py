@@ -56,10 +56,12 @@ def _register(lab: Lab, args: Namespace, terminal: Terminal) -> int:
 
 def _run(lab: Lab, args: Namespace, terminal: Terminal) -> int:
     place = lab.run("batteries", args.id)
-    pending = ask(place, [sitting(text, args, terminal) for text in args.subject])
-    is_registered, is_done = read_battery(place).is_registered, not (pending.waiting or pending.errors)
+    pending, lacking = ask(place, [sitting(text, args, terminal) for text in args.subject])
+    is_registered, is_done = read_battery(place).is_registered, not lacking
     lab.notes.extend([_UNREGISTERED] * (not is_registered))
     lines = [f"Answered. Next: unstale battery score --id {args.id}"] if is_done else pending_lines(pending)
+    if lacking and not (pending.waiting or pending.errors):
+        lines = [f"Still to be asked, with --subject: {', '.join(lacking)}."]
     data = {"id": args.id, "complete": is_done, "registered": is_registered, **pending_data(pending)}
     terminal.result(data, "\n".join(lines))
     return 0 if is_done else 3

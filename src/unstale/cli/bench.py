@@ -40,7 +40,14 @@ def run(args: Namespace, terminal: Terminal) -> int:
 
 
 def _terms(lab: Lab, args: Namespace, package: Package, model: str) -> Terms:
-    return lab.terms(package, model, args.after_cutoff, (args.cutoff, args.cutoff_source), args.method)
+    return lab.terms(
+        package,
+        model,
+        args.after_cutoff,
+        (args.cutoff, args.cutoff_source),
+        args.method,
+        args.action == "pool",
+    )
 
 
 def _pool(lab: Lab, args: Namespace, terminal: Terminal) -> int:

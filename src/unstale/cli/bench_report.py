@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from unstale.cli.lab import table
 from unstale.lab.bench.csv import cell_rows
-from unstale.lab.bench.figures import ArmFigures, ratio_text
+from unstale.lab.bench.figures import ArmFigures, Ratio, ratio_text
 from unstale.lab.bench.records import Cell
 from unstale.lab.bench.report import LIMITS, Complete, InProgress
 
@@ -30,9 +30,13 @@ _ROWS: dict[str, Callable[[ArmFigures], object]] = {
     "words a cell": lambda own: own.words,
     "tokens a cell": lambda own: own.tokens if own.tokens.cells else "not reported",
     "retry characters, Class A": lambda own: own.retry_characters,
-    "break-even, in tasks": lambda own: "" if own.arm == "BARE" else ratio_text(own.break_even),
-    "net break-even, in tasks": lambda own: "" if own.arm == "BARE" else ratio_text(own.net_break_even),
+    "break-even, in tasks": lambda own: _ratio(own, own.break_even),
+    "net break-even, in tasks": lambda own: _ratio(own, own.net_break_even),
 }
+
+
+def _ratio(own: ArmFigures, ratio: Ratio) -> str:
+    return "" if own.arm == "BARE" else ratio_text(ratio) if own.retry_characters.cells else "no cells"
 
 
 def report_data(run: InProgress | Complete) -> dict[str, object]:

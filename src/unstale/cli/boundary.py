@@ -61,7 +61,7 @@ def _lines(found: Recognition) -> list[str]:
         *lines,
         f"{boundary.model} knows {quiz.package} up to {boundary.known}, by recognition; {above}; "
         f"{spread or ('both draws agree' if boundary.draws > 1 else 'only one draw could be read')}.",
-        f"`unstale sync --model {boundary.model}` now starts from it.",
+        f"`unstale sync --model {boundary.model}` starts from it, or from a lower one of another run.",
     ]
 
 

@@ -9,7 +9,7 @@ from unstale.base.errors import Refused
 from unstale.base.text import count
 from unstale.cli.terminal import Terminal
 from unstale.lab.subjects.asking import Estimate, Pending, Sitting
-from unstale.lab.subjects.subject import Identity, Options, Spec
+from unstale.lab.subjects.subject import Options, Spec
 
 _LISTED = 5
 _CHARACTERS_A_TOKEN = 4
@@ -35,25 +35,32 @@ def options(args: Namespace) -> Options:
 
 
 def sitting(text: str, args: Namespace, terminal: Terminal) -> Sitting:
-    def consent(subject: Identity, estimate: Estimate) -> None:
-        tokens = estimate.characters // _CHARACTERS_A_TOKEN
-        most = f", and at most {estimate.most_calls:,} with retries" * (estimate.most_calls > estimate.calls)
-        said = (
-            f"{subject.model}: {count(estimate.calls, 'call')}{most}. The first prompts have "
-            f"{estimate.characters:,} characters, or about {tokens:,} tokens."
-        )
+    def consent(estimates: Sequence[Estimate]) -> None:
         if args.estimate:
-            data = {name: getattr(estimate, name) for name in Estimate.__struct_fields__}
-            terminal.result({"complete": False, "model": subject.model, **data, "tokens": tokens}, said)
+            totals = {
+                key: sum(getattr(one, key) for one in estimates)
+                for key in ("calls", "most_calls", "characters")
+            }
+            data = {"complete": False, **totals, "tokens": totals["characters"] // _CHARACTERS_A_TOKEN}
+            terminal.result(data, "\n".join(map(_said, estimates)))
             raise _Estimated
-        if estimate.calls and subject.route != "files":
-            terminal.note(said)
-        if estimate.calls and subject.route == "api" and sys.stdin.isatty() and not args.yes:
+        paid = [one for one in estimates if one.calls and one.subject.route != "files"]
+        for estimate in paid:
+            terminal.note(_said(estimate))
+        if any(one.subject.route == "api" for one in paid) and sys.stdin.isatty() and not args.yes:
             terminal.note("Call the API? [y/N]")
             if sys.stdin.readline().strip().lower() not in ("y", "yes"):
                 raise Refused("Nothing was asked.")
 
     return Sitting(Spec.parse(text), options(args), terminal.progress, consent)
+
+
+def _said(estimate: Estimate) -> str:
+    most = f", and at most {estimate.most_calls:,} with retries" * (estimate.most_calls > estimate.calls)
+    return (
+        f"{estimate.subject.model}: {count(estimate.calls, 'call')}{most}. The first prompts have "
+        f"{estimate.characters:,} characters, or about {estimate.characters // _CHARACTERS_A_TOKEN:,} tokens."
+    )
 
 
 def pending_data(pending: Pending) -> dict[str, object]:

@@ -1,7 +1,9 @@
 """Reads the forms that prompts ask for. What cannot be read is None, and never a wrong answer."""
 
 import re
+from bisect import bisect
 from contextlib import suppress
+from pathlib import PurePosixPath
 from textwrap import dedent
 
 from msgspec import Struct
@@ -17,9 +19,17 @@ you have none, or `disowned` if you were told a cutoff and do not believe it>"""
 
 FROM_MEMORY = "Answer from memory alone. Use no tools, files or searches."
 
-_FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})[^\n`]*\n(.*?)^[ \t]*\1[`~]*[ \t]*$", re.MULTILINE | re.DOTALL)
+_FENCE = re.compile(
+    r"^[ \t]*(`{3,}|~{3,})[ \t]*(\w*)[^\n`]*\n(.*?)^[ \t]*\1[`~]*[ \t]*$", re.MULTILINE | re.DOTALL
+)
 _FENCE_LINE = re.compile(r"^[ \t]*(?:`{3,}|~{3,})", re.MULTILINE)
 _MOST_FENCES = 400
+_SCRIPT = ("js", "javascript", "mjs", "cjs", "jsx", "ts", "typescript", "tsx")
+_TAGS = {
+    ".py": ("py", "python", "python3"),
+    ".sh": ("sh", "bash", "shell"),
+    **{f".{tag}": _SCRIPT for tag in _SCRIPT},
+}
 _THOUGHTS = re.compile(r"\A\s*<think(?:ing)?>.*?</think(?:ing)?>", re.DOTALL)
 _DOUBT = re.compile(r"(?i)unknown|disown|not (?:sure|believe|trust)|n't|cannot|unsure|wrong|doubt")
 _MONTH = re.compile(r"\d{4}[-/]\d\d?|[A-Za-z]{3,9}\.?,? \d{4}")
@@ -59,10 +69,22 @@ def voice(text: str) -> Voice:
     return Voice(field(text, "model"), cutoff)
 
 
-def code_blocks(text: str) -> list[str]:
-    if len(_FENCE_LINE.findall(text)) > _MOST_FENCES:
-        return []
-    return [dedent(match[2]) for match in _FENCE.finditer(text)]
+def code_for(name: str, text: str) -> str | None:
+    """The longest fenced block that is tagged with that file's language, else untagged, else any."""
+    suffix = PurePosixPath(name).suffix.lower()
+    tags = _TAGS.get(suffix, (suffix[1:],))
+    blocks = [(block[2].lower() in tags, not block[2], len(block[3]), block[3]) for block in _blocks(text)]
+    return dedent(max(blocks)[-1]) if blocks else None
+
+
+def outside_code(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
+    """A comment in a fenced block is no heading."""
+    edges = [edge for block in _blocks(text) for edge in block.span()]
+    return [match for match in pattern.finditer(text) if not bisect(edges, match.start()) % 2]
+
+
+def _blocks(text: str) -> list[re.Match[str]]:
+    return list(_FENCE.finditer(text)) if len(_FENCE_LINE.findall(text)) <= _MOST_FENCES else []
 
 
 def fenced(code: str, language: str = "") -> str:

@@ -1,9 +1,13 @@
 """Everything in a `runs/` folder, and the summary of it that the rest of unstale reads."""
 
+from collections.abc import Callable, Iterator
+from itertools import starmap
 from pathlib import Path
+from typing import TypeVar
 
 from msgspec import Struct
 
+from unstale.base.errors import UnstaleError
 from unstale.base.files import pretty_json, read_bytes, write_atomically
 from unstale.ecosystems.package import Package
 from unstale.ecosystems.release import Ladder, Release
@@ -16,8 +20,10 @@ from unstale.lab.bench.report import Complete, InProgress, Unregistered, read_be
 from unstale.lab.boundary.quiz import QUIZ
 from unstale.lab.boundary.reading import Recognition
 from unstale.lab.boundary.run import Unanswered, read_boundary
-from unstale.lab.store import runs_of
+from unstale.lab.store import Kind, Run, runs_of
 from unstale.models.measured import SUMMARY, ArmEffect, Charge, Effect, Summary, Underway
+
+T = TypeVar("T")
 
 
 class Runs(Struct, frozen=True):
@@ -27,17 +33,28 @@ class Runs(Struct, frozen=True):
 
     def ladders(self) -> dict[Package, Ladder]:
         """As the quizzes recorded them, for packages that the corpus does not have."""
-        quizzes = sorted((found.quiz for found in self.quizzes), key=lambda quiz: quiz.time)
-        return {
-            q.package: Ladder.of(q.package, (Release(v, day) for v, day in q.ladder.items())) for q in quizzes
-        }
+        days: dict[Package, dict[str, str | None]] = {}
+        for found in self.quizzes:
+            days.setdefault(found.quiz.package, {}).update(found.quiz.ladder)
+        return {package: Ladder.of(package, starmap(Release, own.items())) for package, own in days.items()}
 
 
-def read_runs(folder: Path) -> Runs:
+def read_runs(folder: Path, damaged: list[str] | None = None) -> Runs:
+    """With `damaged`, a run that cannot be read is named there and left out."""
+
+    def each(read: Callable[[Run], T], kind: Kind, first_record: str) -> Iterator[T]:
+        for run in runs_of(folder, kind, first_record):
+            try:
+                yield read(run)
+            except UnstaleError as error:
+                if damaged is None:
+                    raise
+                damaged.append(f"The run {run.id} is left out: {error}")
+
     return Runs(
-        tuple(map(read_boundary, runs_of(folder, "boundaries", QUIZ))),
-        tuple(map(read_battery, runs_of(folder, "batteries", BATTERY))),
-        tuple(map(read_benchmark, runs_of(folder, "benchmarks", DRAW))),
+        tuple(each(read_boundary, "boundaries", QUIZ)),
+        tuple(each(read_battery, "batteries", BATTERY)),
+        tuple(each(read_benchmark, "benchmarks", DRAW)),
     )
 
 
@@ -55,8 +72,8 @@ def summarise(runs: Runs) -> Summary:
     )
 
 
-def write_summary(folder: Path) -> None:
-    path, data = folder / SUMMARY, pretty_json(summarise(read_runs(folder)))
+def write_summary(folder: Path, damaged: list[str]) -> None:
+    path, data = folder / SUMMARY, pretty_json(summarise(read_runs(folder, damaged)))
     if folder.is_dir() and (not path.exists() or read_bytes(path) != data):
         write_atomically(path, data)
 

@@ -126,8 +126,10 @@ def _joined(boundaries: list[Boundary]) -> Boundary:
     def key(version: str) -> tuple[object]:
         return (order(boundaries[0].package.ecosystem, version),)
 
+    # A run in which all was known gives only a lower bound.
+    closed = [found for found in boundaries if found.unknown]
     return replace(
-        min(boundaries, key=lambda found: key(found.known)),
+        (min if closed else max)(closed or boundaries, key=lambda found: key(found.known)),
         highest=max((found.highest for found in boundaries), key=key),
         draws=sum(found.draws for found in boundaries),
         runs=tuple(sorted(run for found in boundaries for run in found.runs)),

@@ -89,7 +89,7 @@ def headline(run: Finished) -> list[str]:
     about = f"On {tasks} about changes in {quoted(terms.package.name, 214)} {run.draw.version}{each}"
     if not any(own.class_a.first.of for own in arms):
         return [f"{about}, no cell of {model} could be graded, so there is no pass rate."]
-    first = {own.arm: own.class_a.first for own in arms if own.arm != "CHECK"}
+    first: dict[Arm, Count] = {own.arm: own.class_a.first for own in arms if own.arm != "CHECK"}
     is_level = len(arms) > 1 and len({out_of(own.class_a.first) for own in arms}) == 1
     passes = f"{out_of(first['BARE'])} in every arm" if is_level else _by_arm(first)
     said = [f"{about}, {model}’s first try passed {passes}."]

@@ -1,6 +1,7 @@
 """Marks one draw's answers. No person reads them: a form is parsed, and code is run."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
 
 from msgspec.structs import replace
@@ -8,11 +9,11 @@ from msgspec.structs import replace
 from unstale.base.text import one_line
 from unstale.ecosystems.package import Package
 from unstale.facts import examples
-from unstale.facts.claim import Example, texts
+from unstale.facts.claim import Example, Harness, texts
 from unstale.facts.questions import question
 from unstale.lab.battery.records import Battery, Mark, Probe
 from unstale.lab.execute import Executed
-from unstale.lab.form import choice, code_blocks, field
+from unstale.lab.form import choice, code_for, field, outside_code
 from unstale.ladder.observe import Question
 
 Execute = Callable[[Question, str], Executed]
@@ -26,10 +27,10 @@ _SHARED_WORDS = 0.6
 
 
 def mark_draw(battery: Battery, text: str, execute: Execute) -> tuple[Mark, ...]:
-    parts = _HEADING.split(text)
-    answers: dict[int, str] = {}
-    for number, body in zip(parts[1::2], parts[2::2], strict=True):
-        answers[int(number)] = answers.get(int(number), "") + body
+    headings = outside_code(_HEADING, text)
+    answers: dict[int, str] = defaultdict(str)
+    for heading, end in zip(headings, [*(later.start() for later in headings[1:]), None], strict=False):
+        answers[int(heading[1])] += text[heading.end() : end]
     marks = []
     for number, probe in enumerate(battery.probes, 1):
         said = answers.get(number, "")
@@ -71,21 +72,19 @@ def _is_that_error(probe: Probe, given: str) -> bool:
 
 def _capability(battery: Battery, probe: Probe, said: str, execute: Execute) -> Mark:
     """Denying the API counts whatever the code does. Code that works another way does not."""
-    claimed, code = (
-        choice(said, "built.?in", "yes", "no", "unsure"),
-        max(code_blocks(said), key=len, default=""),
-    )
-    asked = _as_example(battery.package, probe, code) if code.strip() else None
+    claimed = choice(said, "built.?in", "yes", "no", "unsure")
+    how = examples.harness(probe.library, probe.claim, examples.sides(probe.claim)["current"])
+    code = code_for(examples.main_file(battery.package, how), said) or ""
+    asked = _as_example(battery.package, probe, how, code) if code.strip() else None
     executed = (execute(asked, battery.version),) if asked else ()
     is_unreadable = any(_NOT_CODE.search(seen.detail) for seen in executed)
     runs = {"pass": True, "fail": False}.get(executed[0].outcome) if executed and not is_unreadable else None
-    spoken = set(re.findall(r"[\w$]+", f"{field(said, 'name') or ''} {code}"))
     mark = Mark(fact=probe.fact, result="unscored", outcome=runs, executed=executed)
     if not claimed:
         return replace(mark, outcome=None)
     if claimed == "no":
         return replace(mark, result="denial", mechanism=False)
-    if probe.names[-1] in spoken:
+    if _names_api(probe.names[-1], field(said, "name") or "", code if runs else ""):
         return replace(mark, result="right" if claimed == "yes" else "unsure", mechanism=True)
     mark = replace(mark, mechanism=False)
     if runs is None:
@@ -93,9 +92,15 @@ def _capability(battery: Battery, probe: Probe, said: str, execute: Execute) -> 
     return replace(mark, result="workaround" if runs else "wrong" if claimed == "yes" else "unsure")
 
 
-def _as_example(package: Package, probe: Probe, code: str) -> Question:
+def _names_api(name: str, given: str, working_code: str) -> bool:
+    """In the line that asks for it, or as a member or an import. A variable may have any name."""
+    word = rf"{re.escape(name)}(?![\w$])"
+    is_used = re.search(rf"(?:[.@]|--|\bimport\b.*?(?<![\w$])){word}", working_code)
+    return bool(is_used) or name in re.findall(r"[\w$]+", given)
+
+
+def _as_example(package: Package, probe: Probe, how: Harness, code: str) -> Question:
     """The model's code in the place of the fact's own, with none of the fact's expectations."""
-    how = examples.harness(probe.library, probe.claim, examples.sides(probe.claim)["current"])
     given = how.setup or "" if how.command else ""
     own = "\n".join(line for line in code.splitlines() if not line.strip() or line not in given.splitlines())
     example = Example(code=own, setup=given, check="", file=how.file, command=how.command, files=how.files)

@@ -161,7 +161,7 @@ def predictions(taken: Taken) -> list[Tested]:
         for prediction in taken.battery.predictions:
             result = results.get(prediction.fact, "unscored")
             is_told, held = (
-                result not in ("open", "unscored", "unread"),
+                result not in ("open", "unscored", "unread", "unsure"),
                 (result in FAILURES) == prediction.fails,
             )
             verdict: Literal["held", "failed"] = "held" if held else "failed"

@@ -18,7 +18,7 @@ from unstale.lab.form import spoken, voice
 from unstale.lab.journal import Journal
 from unstale.lab.libraries import libraries_of, newest_measured
 from unstale.lab.store import Run, Seal, now, seal
-from unstale.lab.subjects.asking import Asker, Pending, Sitting, exchanges
+from unstale.lab.subjects.asking import EXCHANGES, Asker, Pending, Sitting, exchanges
 from unstale.ladder.observe import Observer
 from unstale.models.names import known_model
 
@@ -34,7 +34,7 @@ class Design(Struct, frozen=True, kw_only=True):
 
 
 def register(knowledge: Knowledge, run: Run, design: Design) -> tuple[Battery, list[str]]:
-    if run.has(BATTERY):
+    if run.has(BATTERY) or run.has(EXCHANGES):
         raise Refused(
             f"{run.id} is registered already, and a registration is never changed. Give a new --id."
         )
@@ -66,26 +66,34 @@ def register(knowledge: Knowledge, run: Run, design: Design) -> tuple[Battery, l
     return battery, maker.notes
 
 
-def ask(run: Run, sittings: Sequence[Sitting]) -> Pending:
+def ask(run: Run, sittings: Sequence[Sitting]) -> tuple[Pending, list[str]]:
+    """Also the names of the arms that are not answered in full."""
     battery = read_battery(run).battery
-    arms = [(_arm(battery, sitting), sitting) for sitting in sittings]
-    for arm, sitting in arms:
-        sitting.spec.refuse_unless(arm.subject, sitting.options)
-    pending = []
+    arms = {(arm := _arm(battery, sitting)).subject.model: (arm, sitting) for sitting in sittings}
     with run.alone():
-        for arm, sitting in arms:
-            prompts = {arm.key(twin): battery.prompt for twin in arm.twins}
+
+        def prompts(arm: Arm) -> dict[str, str]:
+            return {arm.key(twin): battery.prompt for twin in arm.twins}
+
+        sittings[0].consent(
+            [Asker(run, arm.subject, own).estimate(prompts(arm)) for arm, own in arms.values()]
+        )
+        if not run.has(SEAL) and not run.has(EXCHANGES):
+            run.write(SEAL, seal(run, BATTERY))
+        pending = []
+        for arm, sitting in arms.values():
             with Asker(run, arm.subject, sitting) as asker:
-                asker.announce(prompts)
-                if not run.has(SEAL):
-                    run.write(SEAL, seal(run, BATTERY))
-                pending.append(asker.ask_all(prompts))
-    return Pending(sum((p.waiting for p in pending), ()), sum((p.errors for p in pending), ()))
+                pending.append(asker.ask_all(prompts(arm)))
+    answered = {exchange.key for exchange in exchanges(run).entries}
+    lacking = [arm.subject.model for arm in battery.arms if not answered >= prompts(arm).keys()]
+    return Pending(sum((p.waiting for p in pending), ()), sum((p.errors for p in pending), ())), lacking
 
 
 def score(knowledge: Knowledge, run: Run) -> Taken:
     """A draw that has been scored is never scored again, whatever has changed since."""
-    battery = read_battery(run).battery
+    battery = (taken := read_battery(run)).battery
+    if taken.is_complete:
+        return taken
     with run.alone():
         scores = Journal(run.folder / SCORES, Scored)
         done = {(draw.model, draw.twin) for draw in scores.entries}
@@ -117,10 +125,11 @@ def read_battery(run: Run) -> Taken:
         sealed.refuse_if_broken(run, BATTERY)
     elif exchanges(run).entries:
         sealed = Seal(time="", hash=run.hash_of(BATTERY), commit=None)
-    draws = sorted(
-        Journal(run.folder / SCORES, Scored).entries, key=lambda d: (d.role == "control", d.model, d.twin)
-    )
-    return Taken(id=run.id, battery=run.read(BATTERY, Battery), seal=sealed, draws=tuple(draws))
+    battery, scores = run.read(BATTERY, Battery), Journal(run.folder / SCORES, Scored).entries
+    if any([mark.fact for mark in draw.marks] != [probe.fact for probe in battery.probes] for draw in scores):
+        raise BadInput(f"{run.folder / SCORES} does not have one mark for each probe. Restore the file.")
+    first = {(draw.role == "control", draw.model, draw.twin): draw for draw in reversed(scores)}
+    return Taken(id=run.id, battery=battery, seal=sealed, draws=tuple(first[key] for key in sorted(first)))
 
 
 def _arm(battery: Battery, sitting: Sitting) -> Arm:

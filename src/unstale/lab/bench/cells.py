@@ -6,10 +6,11 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from unstale.base.errors import BadInput
 from unstale.lab.bench.draw import Draw
 from unstale.lab.bench.gate import Gate, Gated
 from unstale.lab.bench.prompts import code_of, prompt
-from unstale.lab.bench.records import Cell, CellKey, Registration, Round, Start
+from unstale.lab.bench.records import ROUNDS, Cell, CellKey, Registration, Round, Start
 from unstale.lab.bench.task import grading
 from unstale.lab.bench.workshop import Workshop
 from unstale.lab.execute import observe
@@ -30,9 +31,13 @@ def cell_keys(gate: Gate, registration: Registration) -> list[CellKey]:
 
 
 def by_cell(rounds: Iterable[Round]) -> dict[CellKey, list[Round]]:
-    found = defaultdict(list)
-    for one in sorted(rounds, key=lambda one: one.number):
-        found[one.cell].append(one)
+    """A line that a merge has doubled counts once. A gap, or two results for one round, is refused."""
+    found: dict[CellKey, list[Round]] = defaultdict(list)
+    for one in sorted(dict.fromkeys(rounds), key=lambda one: one.number):
+        earlier = found[one.cell]
+        if one.number != len(earlier) or (earlier and earlier[-1].is_last):
+            raise BadInput(f"{ROUNDS} has the rounds of {one.cell} out of step. Restore the file.")
+        earlier.append(one)
     return found
 
 
@@ -61,8 +66,12 @@ class CellRunner:
     def next_prompt(self, key: CellKey) -> tuple[str, str]:
         """The key of its exchange, and the text."""
         rounds, context = self.rounds[key], self._start.contexts.get(key.arm)
-        earlier = [(code_of(self._asker.answered[f"{key}/{one.number}"].answer.text), one) for one in rounds]
-        task = self._tasks[key.task].task
+        task, answers = self._tasks[key.task].task, self._asker.answered
+        if any(f"{key}/{one.number}" not in answers for one in rounds):
+            raise BadInput(f"exchanges.jsonl lacks an answer that {ROUNDS} has graded, in {key}. Restore it.")
+        earlier = [
+            (code_of(self._package, task, answers[f"{key}/{one.number}"].answer.text), one) for one in rounds
+        ]
         text = prompt(self._package, self._draw.version, task, context.text if context else "", earlier)
         return f"{key}/{len(rounds)}", text
 
@@ -100,7 +109,7 @@ class CellRunner:
         )
         if answer.ending != "whole" and answer.ending in self._registration.exclusions:
             return replace(billed, exclusion=answer.ending)
-        code = code_of(answer.text)
+        code = code_of(self._package, found.task, answer.text)
         seen = self._observe(found, code, self._draw.version)
         is_excused = (
             seen.outcome == "unmeasured" and not seen.stopped and not seen.detail.startswith(SANDBOX_REFUSED)

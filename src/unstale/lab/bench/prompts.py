@@ -6,7 +6,7 @@ from unstale.base.text import quoted
 from unstale.ecosystems.package import Package
 from unstale.lab.bench.records import Round
 from unstale.lab.bench.task import Task
-from unstale.lab.form import FROM_MEMORY, code_blocks, fenced, spoken
+from unstale.lab.form import FROM_MEMORY, code_for, fenced, spoken
 
 _LANGUAGES = {"answer.mjs": ", an ES module in plain JavaScript", "answer.py": ", a Python module"}
 
@@ -31,7 +31,6 @@ def prompt(
     return "\n\n".join([*parts, *["Reply with the whole file again."] * bool(earlier)]) + "\n"
 
 
-def code_of(answer: str) -> str:
-    """The longest fenced block, or all of an answer that has none."""
-    text = spoken(answer)
-    return max(code_blocks(text), key=len, default=text)
+def code_of(package: Package, task: Task, answer: str) -> str:
+    """All of an answer that has no fenced block."""
+    return code_for(task.answer_file(package), text := spoken(answer)) or text

@@ -31,7 +31,7 @@ from unstale.lab.bench.report import Complete, InProgress, earlier_figures, read
 from unstale.lab.bench.workshop import Workshop
 from unstale.lab.journal import Journal
 from unstale.lab.store import Run, now, seal
-from unstale.lab.subjects.asking import Asker, Pending, Sitting
+from unstale.lab.subjects.asking import EXCHANGES, Asker, NotAsked, Pending, Sitting
 from unstale.lab.subjects.subject import Options, ProviderError, Spec
 from unstale.ladder.observe import Observer
 from unstale.models.measured import read_summary
@@ -66,6 +66,7 @@ def register(run: Run, spec: Spec, options: Options, design: Design) -> Registra
     model, admitted = read_draw(run).pool.terms.model, read_gate(run).admitted
     if run.has(REGISTRATION):
         raise Refused(f"{run.id} is registered already. Next: unstale bench run --id {run.id} --subject S")
+    _refuse_if_begun(run)
     subject = spec.identity(options, model)
     if subject.model != model:
         raise Refused(
@@ -112,6 +113,8 @@ def run_cells(
             raise Refused(f"{run.id} did not register `abandoned` as a reason to exclude a cell.")
         if isinstance(found, Complete):
             return found, Pending()
+        if not found.start:
+            _refuse_if_begun(run)
         with Asker(run, registration.subject, sitting) as asker:
             start = found.start or contexts.start(
                 knowledge,
@@ -133,7 +136,7 @@ def run_cells(
             stored = {cell.key for cell in found.cells}
             keys = [key for key in cell_keys(found.gate, registration) if key not in stored]
             retries = sum(registration.retries - len(runner.rounds[key]) for key in keys)
-            asker.announce(dict(map(runner.next_prompt, keys)), retries)
+            sitting.consent([asker.estimate(dict(map(runner.next_prompt, keys)), retries)])
             knowledge.rig().backend()
             if not found.start:
                 run.write(START, start)
@@ -141,13 +144,20 @@ def run_cells(
             def finish(key: CellKey) -> None:
                 try:
                     runner.finish(key)
-                except ProviderError:
-                    if not abandon:
+                except ProviderError as error:
+                    if not abandon or isinstance(error, NotAsked):
                         raise
                     runner.abandon(key)
 
             pending = asker.each(finish, keys)
     return read_registered(run), pending
+
+
+def _refuse_if_begun(run: Run) -> None:
+    if run.has(START) or run.has(ROUNDS) or run.has(EXCHANGES):
+        raise Refused(
+            f"{run.folder} has answers, and has lost what was fixed before them. Restore it, or draw anew."
+        )
 
 
 def _references(knowledge: Knowledge, draw: Draw, gate: Gate) -> dict[str, str]:

@@ -43,6 +43,8 @@ def read_pool(path: Path) -> list[Entry]:
 
 def quotas(sizes: Mapping[Severity, int], seats: int) -> dict[Severity, int]:
     """By largest remainder, with ties to the more severe. A pool that is too small is seated whole."""
+    if seats < 1:
+        raise BadInput("--seats must be at least 1.")
     total = sum(sizes.values())
     seats = min(seats, total)
     shares = {s: divmod(sizes[s] * seats, total) for s in get_args(Severity) if sizes.get(s)}
@@ -56,8 +58,6 @@ def lot(run_id: str, name: str) -> str:
 
 
 def seat(run_id: str, pool: Sequence[Entry], seats: int) -> Seating:
-    if seats < 1:
-        raise BadInput("--seats must be at least 1.")
     if repeated := [name for name, times in Counter(entry.id for entry in pool).items() if times > 1]:
         raise BadInput(f"The pool lists {repeated[0]!r} twice.")
     shares = quotas(Counter(entry.severity for entry in pool), seats)

@@ -109,8 +109,9 @@ def _best(
         if len(word) < 3 or is_echo or subject.leaf[0] in "_$":
             continue
         old, new = (source.trials(at, [subject], False)[subject] for at in (before, version))
-        # A keyword also seems new when a signature is first written down.
-        was_absent = old.present is False and not old.accepted if subject.keyword else not old.present
+        # A name also seems new when it stops being internal, and a keyword when a signature is first written.
+        is_unread = not subject.keyword and not source.index(before).members(f"{subject.module}:")[0]
+        was_absent = (old.present is False and not old.accepted) or is_unread
         if new.present and was_absent and _is_offered(source, version, subject):
             chosen.append(subject)
         if len(chosen) == MOST_A_RELEASE:

@@ -9,6 +9,7 @@ from unstale.base.digest import digest
 from unstale.base.errors import Refused
 from unstale.base.text import quoted
 from unstale.ecosystems.package import Package
+from unstale.ecosystems.release import Ladder
 from unstale.facts.mined import title
 from unstale.lab.boundary.decoys import invent
 from unstale.lab.boundary.names import first_seen, new_names, spelling
@@ -42,9 +43,18 @@ class Quiz(Struct, frozen=True, kw_only=True):
     items: tuple[Item, ...]
     prompt: str
 
+    def __post_init__(self) -> None:
+        if not self.releases or not self.ladder.keys() >= set(self.releases):
+            raise ValueError("its `releases` are not in its `ladder`")
+
 
 def build_quiz(
-    source: StoredSource, span: Collection[str], outside: dict[str, set[str]], subject: Identity, time: str
+    source: StoredSource,
+    whole: Ladder,
+    span: Collection[str],
+    outside: dict[str, set[str]],
+    subject: Identity,
+    time: str,
 ) -> Quiz:
     """`outside` has the words of releases beyond the history. None is a decoy; an older one is not new."""
     package, ladder = source.ladder.package, source.at_hand()
@@ -77,7 +87,7 @@ def build_quiz(
         subject=subject,
         time=time,
         releases=tuple(names),
-        ladder={r.version: r.date for r in source.ladder.between(next(iter(names)), None).releases},
+        ladder={r.version: r.date for r in whole.between(next(iter(names)), None).releases},
         read=(read[0], read[-1]),
         items=tuple(items),
         prompt=_prompt(package, items),

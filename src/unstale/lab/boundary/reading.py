@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from unstale.ecosystems.package import Package
 from unstale.ecosystems.versions import order
-from unstale.lab.boundary.quiz import Quiz
+from unstale.lab.boundary.quiz import Quiz, shown
 from unstale.lab.edge import Edge, Tally, edge
 from unstale.lab.form import Voice, spoken, voice
 from unstale.lab.subjects.subject import Answer
@@ -17,11 +17,8 @@ from unstale.models.measured import Boundary, Method
 TWINS = ("a", "b")
 _LEAST_ANSWERED = 0.9
 _MOST_DECOYS = 0.1
-_LINE = re.compile(
-    r"^\W{0,8}(\d{1,4})\b(?:[^\n`]{0,8}`[^\n]{0,400}`)?[^\w\n<]{1,12}(yes|no)\b"
-    r"(?!\W{0,3}(?:[|/]|or\b) ?\W?no\b)",
-    re.IGNORECASE | re.MULTILINE,
-)
+_NUMBERED = re.compile(r"^[^\w\n]{0,8}(\d{1,4})\b(.{0,600})", re.MULTILINE)
+_SAID = re.compile(r"[^\w<]{1,24}(yes|no)\b(?!\W{0,3}(?:[|/]|or\b) ?\W?no\b)", re.IGNORECASE)
 
 
 class Reading(Struct, frozen=True, kw_only=True):
@@ -52,8 +49,12 @@ class Recognition(Struct, frozen=True, kw_only=True):
 def read_draw(quiz: Quiz, draw: str, answer: Answer) -> Reading:
     text = spoken(answer.text)
     said: dict[int, set[bool]] = {}
-    for number, word in _LINE.findall(text):
-        said.setdefault(int(number), set()).add(word.lower() == "yes")
+    for digits, rest in _NUMBERED.findall(text):
+        if 0 < (number := int(digits)) <= len(quiz.items):
+            name = shown(quiz.package, quiz.items[number - 1]).replace("`", "")
+            bare = rest.replace("`", "").replace(name, "").replace(name.partition(" from ")[0], "")
+            if word := _SAID.match(bare):
+                said.setdefault(number, set()).add(word[1].lower() == "yes")
     remembered = tuple(
         next(iter(given)) if len(given := said.get(number, set())) == 1 else None
         for number in range(1, len(quiz.items) + 1)

@@ -55,7 +55,7 @@ def measure_boundary(
             dict.fromkeys(TWINS, quiz.prompt),
         )
         with Asker(run, quiz.subject, sitting) as asker:
-            asker.announce(prompts)
+            sitting.consent([asker.estimate(prompts)])
             if is_open or not run.has(QUIZ):
                 run.write(QUIZ, quiz)
             pending = asker.ask_all(prompts)
@@ -71,6 +71,7 @@ def read_boundary(run: Run) -> Recognition | Unanswered:
 
 def _quiz(knowledge: Knowledge, package: Package, span: Span, identity: Identity) -> Quiz:
     source, outside = knowledge.stored(package), {}
+    whole = source.ladder if source else None
     if not source or not all(source.ladder.find(version) for version in span if version):
         knowledge.rig().backend()
         whole = knowledge.ladder(package, *span)
@@ -78,7 +79,7 @@ def _quiz(knowledge: Knowledge, package: Package, span: Span, identity: Identity
         source = StoredSource(package, build_history(knowledge.live(ladder), "sampled"))
         outside = _words_outside(knowledge, whole, ladder)
     asked = [release.version for release in source.ladder.between(*span).releases]
-    return build_quiz(source, asked, outside, identity, now())
+    return build_quiz(source, whole or source.ladder, asked, outside, identity, now())
 
 
 def _default_start(ladder: Ladder) -> str:

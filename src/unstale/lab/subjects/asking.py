@@ -29,6 +29,7 @@ from unstale.lab.subjects.subject import (
 
 T = TypeVar("T")
 
+EXCHANGES = "exchanges.jsonl"
 ATTEMPTS = 6
 FIRST_WAIT, LONGEST_WAIT = 1.0, 120.0
 _EMPTY_ATTEMPTS = 2
@@ -46,6 +47,7 @@ class Exchange(Struct, frozen=True, kw_only=True):
 class Estimate(Struct, frozen=True):
     """What is still to be asked: if every first answer will do, and at the very most."""
 
+    subject: Identity
     calls: int
     characters: int
     most_calls: int
@@ -59,7 +61,7 @@ class Pending(Struct, frozen=True):
     errors: tuple[str, ...] = ()
 
 
-Consent = Callable[[Identity, Estimate], None]
+Consent = Callable[[Sequence[Estimate]], None]
 """Called before anything is asked. It raises to stop the run."""
 
 
@@ -73,7 +75,11 @@ class Sitting(Struct, frozen=True):
 
 
 def exchanges(run: Run) -> Journal[Exchange]:
-    return Journal(run.folder / "exchanges.jsonl", Exchange)
+    return Journal(run.folder / EXCHANGES, Exchange)
+
+
+class NotAsked(ProviderError):
+    """The provider seems to be down, so the prompt was never sent."""
 
 
 class Asker:
@@ -108,10 +114,9 @@ class Asker:
         self._journal.add(exchange)
         return exchange
 
-    def announce(self, prompts: dict[str, str], retries: int = 0) -> None:
-        """Puts what is left of these first prompts to the user, before anything is recorded or asked."""
+    def estimate(self, prompts: dict[str, str], retries: int = 0) -> Estimate:
         new = [prompt for key, prompt in prompts.items() if key not in self.answered]
-        self._sitting.consent(self._identity, Estimate(len(new), sum(map(len, new)), len(new) + retries))
+        return Estimate(self._identity, len(new), sum(map(len, new)), len(new) + retries)
 
     def ask_all(self, prompts: dict[str, str]) -> Pending:
         return self.each(lambda key: self.ask(key, prompts[key]), list(prompts))
@@ -141,7 +146,7 @@ class Asker:
             if self._stopped.wait(max(self._quiet_until - time.monotonic(), 0)):
                 raise Unfinished("The command was cancelled.")
             if self._failures >= _FAILURES_IN_A_ROW:
-                raise ProviderError(f"the rest was not asked, after {_FAILURES_IN_A_ROW} failures in a row")
+                raise NotAsked(f"the rest was not asked, after {_FAILURES_IN_A_ROW} failures in a row")
             try:
                 answer = self._cleaned(self._subject().ask(f"{self._run.id}/{key}", prompt))
             except ProviderError as error:

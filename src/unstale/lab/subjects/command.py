@@ -10,9 +10,10 @@ from pathlib import Path
 import psutil
 
 from unstale.base.text import one_line, plain
+from unstale.lab.subjects.secrets import hide, secrets
 from unstale.lab.subjects.subject import MAX_ANSWER_CHARACTERS, Answer, ProviderError
 
-_PATH = re.compile(r"(?<!\S)(?![-/])(?=\S*[./])[\w./@+-]+(?!\S)")
+_PATH = re.compile(r"""(?<!\S)(?:(["'])(?![-/])([\w./@+ -]+)\1|(?![-/])([\w./@+-]+))(?!\S)""")
 _PASSING = re.compile(r"(?i)\b(?:429|5\d\d)\b|rate.?limit|overloaded|too many requests|timed? ?out|try again")
 
 
@@ -52,14 +53,12 @@ class CommandSubject:
                 self._running.discard(process)
             out.seek(0)
             err.seek(0)
-            text, said = (
-                plain(f.read(8 * MAX_ANSWER_CHARACTERS).decode(errors="replace")) for f in (out, err)
-            )
+            text, said = (f.read(8 * MAX_ANSWER_CHARACTERS).decode(errors="replace") for f in (out, err))
         if process.returncode:
-            reason = one_line((said.strip() or text)[-300:])
+            reason = one_line(hide(said.strip() or text, secrets(self._command))[-300:])
             message = f"the command exited with {process.returncode}: {reason or 'it said nothing'}"
             raise ProviderError(message, bool(_PASSING.search(reason)))
-        return Answer(text=text)
+        return Answer(text=plain(text) if "\x1b[" in text else text)
 
     def close(self) -> None:
         for process in [*self._running]:
@@ -67,9 +66,11 @@ class CommandSubject:
 
 
 def _absolute(word: re.Match[str]) -> str:
+    """A word with no dot or slash is more likely a subcommand."""
+    name = word[2] or word[3]
     with suppress(OSError):
-        if Path(word[0]).is_file():
-            return shlex.quote(str(Path(word[0]).absolute()))
+        if {".", "/"} & set(name) and Path(name).is_file():
+            return shlex.quote(str(Path(name).absolute()))
     return word[0]
 
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from unstale.base.digest import digest
 from unstale.base.errors import BadInput, Refused
-from unstale.lab.subjects.secrets import without_secrets
+from unstale.lab.subjects.secrets import outline, without_secrets
 from unstale.models.names import model_name
 
 Route = Literal["api", "command", "files"]
@@ -72,7 +72,9 @@ class Spec(Struct, frozen=True):
 
     def identity(self, options: Options, expected: str | None = None) -> Identity:
         """A subject that has no name of its own takes the `expected` one."""
-        target = "" if self.route == "files" else without_secrets(self.target)
+        target = {"files": "", "command": outline(self.target), "api": without_secrets(self.target)}[
+            self.route
+        ]
         if self.route != "api" and (options.temperature is not None or options.max_tokens):
             raise BadInput("--temperature and --max-tokens reach only a PROVIDER:MODEL subject.")
         unnamed = f"{self.route}-{digest(target or self.target.rstrip('/'))[:8]}"
