@@ -16,6 +16,7 @@ class Registry:
     def __init__(self):
         self.npm, self.pypi, self.files, self.asked = {}, {}, {}, []
         self.authorization, self.status, self.html = None, None, False
+        self.headers = {}
         self.cut, self.stalled = set(), set()
         """Paths whose answer breaks off halfway, and paths whose answer then waits for `resume`."""
         self.waiting, self.resume = threading.Event(), threading.Event()
@@ -28,6 +29,8 @@ class Registry:
                 self.send_response(status)
                 self.send_header("Content-Type", kind)
                 self.send_header("Content-Length", str(len(body)))
+                for name, value in registry.headers.items():
+                    self.send_header(name, value)
                 self.end_headers()
                 if self.command == "GET":
                     with suppress(ConnectionError):

@@ -45,15 +45,23 @@ def read_text(path: Path) -> str:
 
 def read_json(path: Path, shape: type[T]) -> T:
     try:
-        return msgspec.json.decode(read_text(path), type=shape)
+        return msgspec.json.decode(text := read_text(path), type=shape)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise BadInput(f"Cannot read {path}: {error}.") from error
+        raise BadInput(f"Cannot read {path}: {json_fault(text, error)}.") from error
+
+
+def json_fault(text: str, error: Exception) -> str:
+    """msgspec counts bytes, and an editor counts lines."""
+    if not (place := re.search(r"\(byte (\d+)\)$", str(error))):
+        return str(error) if text.strip() else "it is empty"
+    line = text.encode().count(b"\n", 0, int(place[1])) + 1
+    return str(error).replace(place[0], f"(at line {line})")
 
 
 def read_toml(path: Path, shape: type[T]) -> T:
     try:
         return msgspec.toml.decode(read_text(path), type=shape)
-    except (msgspec.DecodeError, RecursionError) as error:
+    except (ValueError, msgspec.DecodeError, RecursionError) as error:
         raise BadInput(f"Cannot read {path}: {error}.") from error
 
 

@@ -14,11 +14,11 @@ _SEMVER = r"(?a)v?(\d{1,16})\.(\d{1,16})\.(\d{1,16})(?:-([0-9A-Za-z.-]{1,200}))?
 def order(ecosystem: Ecosystem, version: str) -> Any:
     """A sort key. Two spellings of one version (`2.0` and `2.0.0` on PyPI) have equal keys."""
     if ecosystem == "pypi":
-        from packaging.version import InvalidVersion, Version
+        from packaging.version import Version
 
         try:
             return Version(version)
-        except InvalidVersion:
+        except ValueError:
             raise BadInput(f"{version!r} is not a PyPI version, such as 2.4.0.") from None
     match = re.fullmatch(_SEMVER, version)
     if not match:
@@ -72,9 +72,9 @@ def satisfies(ecosystem: Ecosystem, version: str, wanted: str) -> bool:
         if nodesemver.valid_range(wanted, loose=True) is None:
             raise BadInput(f"{wanted!r} is not an npm version range, such as '>=4 <5'.")
         return bool(nodesemver.satisfies(version, wanted, loose=True))
-    from packaging.specifiers import InvalidSpecifier, SpecifierSet
+    from packaging.specifiers import SpecifierSet
 
     try:
         return SpecifierSet(wanted).contains(version, prereleases=True)
-    except InvalidSpecifier:
+    except ValueError:
         raise BadInput(f"{wanted!r} is not a PyPI version range, such as '>=2,<3'.") from None

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from unstale.base.errors import BadInput
-from unstale.base.files import read_text
+from unstale.base.files import json_fault, read_text
 from unstale.base.text import one_line, without_credentials
 
 T = TypeVar("T")
@@ -33,7 +33,7 @@ def json_lock(path: Path, text: str | msgspec.Raw, shape: type[T]) -> T:
     try:
         return msgspec.json.decode(text, type=shape)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise damaged(path, error) from error
+        raise damaged(path, json_fault(text, error) if isinstance(text, str) else error) from error
 
 
 def toml_lock(path: Path, shape: type[T]) -> T:

@@ -14,7 +14,7 @@ from unstale.ecosystems.package import Package
 from unstale.ecosystems.pypi.config import public_index, read_config
 from unstale.ecosystems.pypi.interpreters import Interpreter, other_interpreters, own_interpreter
 from unstale.ecosystems.release import Release
-from unstale.ecosystems.toolchain import CannotInstall, Installed, Launch, Order, run_installer
+from unstale.ecosystems.toolchain import CannotInstall, Installed, Launch, Order, Setback, run_installer
 from unstale.sandbox.job import program_files
 
 _PUBLIC_FILE = re.compile(r"^https://[^/]+/packages/[0-9a-f]{2}/[0-9a-f]{2}/[0-9a-f]{60}/")
@@ -66,6 +66,8 @@ class PyPI:
             site = folder / "lib" / f"python3.{python.minor}" / "site-packages"
             try:
                 run_installer(_command(order, python, site), folder, self._installer_env(order, downloads))
+            except Setback:
+                raise
             except CannotInstall as failure:
                 # Only a dependency with no wheel for this Python is worth another interpreter.
                 failures.append(failure)
