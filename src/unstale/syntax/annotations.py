@@ -7,10 +7,20 @@ from unstale.syntax.tree import Node, first, parts, string, text
 
 _TRANSPARENT = ("Optional", "Annotated", "ClassVar", "Final", "Readonly", "NonNullable")
 _SHELLS = ("type", "type_annotation", "parenthesized_type", "parenthesized_expression")
-_QUOTED = re.compile(
+_QUOTED = (
     r"\s*(?:None\s*\|\s*)?(?P<open>(?:\w+\.)?Optional\[)?(?P<name>[^\W\d]\w*(?:\.\w+)*)"
     r"(?:\[[\w., ]*\])?(?(open)\])(?:\s*\|\s*None)?\s*"
 )
+
+
+def cast_type(node: Node) -> Node | None:
+    kind = node.kind()
+    if kind == "as_expression":
+        return next(iter(parts(node)[1:]), None)
+    if kind == "type_assertion":
+        return first(first(node))
+    is_cast = kind == "call" and text(node.field("function")) in ("cast", "typing.cast", "t.cast")
+    return first(node.field("arguments")) if is_cast else None
 
 
 def generic_parts(node: Node | None) -> tuple[Node | None, list[Node]]:
@@ -42,7 +52,7 @@ def named_type(node: Node | None) -> Node | None:
 def quoted_name(node: Node) -> tuple[str, int] | None:
     """The dotted name in a string annotation, and how far into the string's content it starts."""
     content = string(node)
-    found = _QUOTED.fullmatch(content) if content and len(content) < 200 else None
+    found = re.fullmatch(_QUOTED, content) if content and len(content) < 200 else None
     return (found["name"], found.start("name")) if found else None
 
 

@@ -1,7 +1,8 @@
 """The arguments of a call or a JSX element: positions, keywords, option keys and short literal values."""
 
-import json
 import re
+
+import msgspec
 
 from unstale.syntax import kinds
 from unstale.syntax.reference import Argument, Call, Place
@@ -10,7 +11,7 @@ from unstale.syntax.tree import Node, Tree, first, parts, peeled, string
 _MAX_LITERAL = 80
 _CONSTANTS = {"true": "true", "false": "false", "none": "null", "null": "null"}
 _NUMBERS = ("integer", "float", "number", "unary_operator", "unary_expression")
-_JSON_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,20})(?:\.\d{1,20})?(?:[eE][-+]?\d{1,2})?")
+_JSON_NUMBER = r"-?(?:0|[1-9]\d{0,20})(?:\.\d{1,20})?(?:[eE][-+]?\d{1,2})?"
 
 
 def call_step(tree: Tree, call: Node, guarded: bool) -> Call:
@@ -18,9 +19,9 @@ def call_step(tree: Tree, call: Node, guarded: bool) -> Call:
     if call.kind().startswith("jsx"):
         return _element(tree, call, guarded)
     listed = call.field("arguments")
-    if listed and listed.kind() == "template_string":
+    if (form := listed.kind() if listed else "") == "template_string":
         return Call(_callee(tree, call), (), True, guarded)
-    given = [listed] if listed and listed.kind() == "generator_expression" else parts(listed)
+    given = [listed] if listed and form == "generator_expression" else parts(listed)
     positional: list[Argument] = []
     named: list[Argument] = []
     shifted = spread = False
@@ -78,8 +79,8 @@ def _literal(node: Node | None) -> str | None:
         return None
     kind = node.kind()
     if kind in _NUMBERS:
-        return node.text() if _JSON_NUMBER.fullmatch(node.text()) else None
-    if (content := string(node)) is not None:
+        return node.text() if re.fullmatch(_JSON_NUMBER, node.text()) else None
+    if kind in kinds.STRINGS and (content := string(node)) is not None:
         is_bytes = "b" in node.text()[:2].lower().partition('"')[0].partition("'")[0].partition("`")[0]
-        return None if is_bytes or len(content) > _MAX_LITERAL else json.dumps(content, ensure_ascii=False)
+        return None if is_bytes or len(content) > _MAX_LITERAL else msgspec.json.encode(content).decode()
     return _CONSTANTS.get(kind)

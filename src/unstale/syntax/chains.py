@@ -8,12 +8,13 @@ match another library's method of the same name.
 """
 
 from itertools import groupby
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from unstale.syntax.reference import Argument, Await, Call, Member, Place, Reference
 
 
-class Token(NamedTuple):
+class Token(Struct, frozen=True):
     """A name in the text."""
 
     offset: int
@@ -33,7 +34,7 @@ def render(reference: Reference) -> tuple[str, list[Token]]:
             if step.place != (named := tokens[-1]).place:
                 tokens.append(Token(len(text), step.place, named.guarded or step.guarded, False))
             text += "("
-            for part, argument in _arguments(step):
+            for part, argument in _arguments(step) if step.arguments or step.spread else ():
                 tokens += (
                     [Token(len(text), argument.place, step.guarded, not argument.shorthand)]
                     if argument

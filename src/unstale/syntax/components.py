@@ -2,8 +2,6 @@
 
 import re
 
-COMPONENTS = (".vue", ".svelte", ".astro")
-
 _OPENING = re.compile(
     r"""(?<![^\r\n])[\ufeff \t]*<script\b(?:"[^"]{0,500}"|'[^']{0,500}'|[^<>"']){0,500}>|<!--"""
 )

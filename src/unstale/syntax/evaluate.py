@@ -2,42 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from functools import cache, cached_property
-from typing import Literal
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
 
 from unstale.syntax import classes, kinds, writes
-from unstale.syntax.annotations import generic_parts, named_type, quoted_name
+from unstale.syntax.annotations import cast_type, generic_parts, named_type, quoted_name
 from unstale.syntax.arguments import call_step, key_of
 from unstale.syntax.guards import Guards
 from unstale.syntax.imports import Imports
 from unstale.syntax.reference import Await, Member, Step, Typed
 from unstale.syntax.scopes import Scopes, Variable
-from unstale.syntax.tree import Node, Tree, callee_name, end, first, parts, start, string, text
+from unstale.syntax.tree import Node, Tree, callee_name, end, first, operand, parts, start, string, text
 from unstale.syntax.values import MAX_STEPS, Chain, Function, Own, Pending, Unset, Value, agreed
+
+if TYPE_CHECKING:
+    from unstale.syntax.members import OwnMembers
 
 _MAX_DEPTH = 60
 _KEEP_RESULT = {"staticmethod", "classmethod", "cache", "lru_cache", "override", "abstractmethod"}
 _PROPERTIES = {"property", "cached_property"}
-
-
-def operand(node: Node) -> Node | None:
-    """The part whose value an expression builds on."""
-    kind = node.kind()
-    if kind in kinds.MEMBERS:
-        return node.field(kinds.MEMBERS[kind][0])
-    if field := kinds.CALLS.get(kind) or kinds.ASSIGNMENTS.get(kind):
-        return node.field(field)
-    return first(node) if kind in kinds.WRAPPERS or kind in kinds.AWAITS or kind == "as_expression" else None
-
-
-def cast_type(node: Node) -> Node | None:
-    kind = node.kind()
-    if kind == "as_expression":
-        return next(iter(parts(node)[1:]), None)
-    if kind == "type_assertion":
-        return first(first(node))
-    is_cast = kind == "call" and text(node.field("function")) in ("cast", "typing.cast", "t.cast")
-    return first(node.field("arguments")) if is_cast else None
 
 
 class Evaluator:
@@ -47,7 +30,6 @@ class Evaluator:
         self._loaders = set(imports.calls)
         self._known: dict[object, Value] = {}
         self._depth = 0
-        self._declared = cache(classes.declared_members)
         self.chains: list[Chain] = []
         """Every chain made here, each after the one that it extends."""
 
@@ -55,23 +37,30 @@ class Evaluator:
     def written(self) -> dict[str, list[tuple[Node, Node]]]:
         return writes.written_members(self._tree)
 
+    @cached_property
+    def _own(self) -> "OwnMembers":
+        from unstale.syntax.members import OwnMembers
+
+        return OwnMembers(self._tree, self._scopes, self)
+
     def value(self, node: Node | None) -> Value:
-        return self._once(node, lambda: self._expression(node)) if node else None
+        return self.once(node, lambda: self._expression(node)) if node else None
 
     def bound(self, target: Node) -> Value:
         """What a binding gives to this name, member or pattern."""
-        return self._once(("bound", target), lambda: self._target(target))
+        return self.once(("bound", target), lambda: self._target(target))
 
-    def _once(self, key: object, compute: Callable[[], Value]) -> Value:
+    def once(self, key: object, compute: Callable[[], Value]) -> Value:
         """A value that depends on itself, or on too long a line of others, is unknown."""
-        if key not in self._known:
-            if self._depth >= _MAX_DEPTH:
-                return None
-            self._known[key] = None
-            self._depth += 1
-            self._known[key] = compute()
-            self._depth -= 1
-        return self._known[key]
+        if key in self._known:
+            return self._known[key]
+        if self._depth >= _MAX_DEPTH:
+            return None
+        self._known[key] = None
+        self._depth += 1
+        value = self._known[key] = compute()
+        self._depth -= 1
+        return value
 
     def _extend(self, value: Value, step: Step) -> Chain | None:
         if not isinstance(value, Chain) or len(value.shape) >= MAX_STEPS:
@@ -84,15 +73,15 @@ class Evaluator:
         if kind in kinds.VARIABLES:
             return self._proven(node) or self._unless_narrowed(node, self._variable(node.text(), node))
         if kind in kinds.MEMBERS:
-            receiver, name = operand(node), node.field(kinds.MEMBERS[kind][1])
+            receiver, name = map(node.field, kinds.MEMBERS[kind])
             return self._unless_narrowed(node, self._member(self.value(receiver), name, receiver))
         if annotation := cast_type(node):
             return self._typed(annotation)
-        if kind == "super" or (kind == "call" and node.text() == "super()"):
+        if kind == "super" or (kind == "call" and "super" in self._tree.names and node.text() == "super()"):
             definition = next((e for e in self._tree.ancestors(node) if e.kind() in kinds.CLASSES), None)
             is_receiver = self._tree.parent(node).kind() in kinds.MEMBERS
             base = self.value(classes.only_base(definition)) if definition and is_receiver else None
-            return self._instance(base) if isinstance(base, Chain) else None
+            return self.instance(base) if isinstance(base, Chain) else None
         if kind in kinds.CALLS:
             return self._call(node)
         if kind in kinds.AWAITS:
@@ -117,7 +106,7 @@ class Evaluator:
             or variable is not self._scopes.variable(use.text(), test)
         ):
             return None
-        return self._once(("proven", test), lambda: self._instance(self.value(test.field("right"))))
+        return self.once(("proven", test), lambda: self.instance(self.value(test.field("right"))))
 
     def _variable(self, name: str, use: Node) -> Value:
         if not (variable := self._scopes.variable(name, use)):
@@ -127,7 +116,7 @@ class Evaluator:
         reaching = self._scopes.reaching(variable, use)
         if len(reaching) < 2:
             return self.bound(reaching[0].target) if reaching else None
-        return self._once(variable, lambda: self._common(variable))
+        return self.once(variable, lambda: self._common(variable))
 
     def _common(self, variable: Variable) -> Value:
         return agreed([self.bound(binding.target) for binding in variable.bindings])
@@ -157,18 +146,15 @@ class Evaluator:
             return None
         spelled = string(name) or name.text()
         if isinstance(value, Own):
-            definition = value.definition
-            if owner := next(
-                (each for each in self._lineage(definition) if self._fields(each, spelled)), None
-            ):
-                return self._once((owner, spelled), lambda: self._field(owner, spelled))
-            value = None if spelled in self._defined else self._inherited(definition)
+            if owner := self._own.owner(value.definition, spelled):
+                return self.once((owner, spelled), lambda: self._own.field(owner, spelled))
+            value = self._own.base(value.definition, spelled)
         if not isinstance(value, Chain):
             return None
         if not value.shape and (module := self._imports.submodules.get(f"{value.origin.module}.{spelled}")):
             return module
         place, guard, tree = self._tree.place(name), self._guards.at(name), self._tree
-        holder = tree.parent(tree.parent(name)).kind()
+        holder = "" if tree.python else tree.parent(tree.parent(name)).kind()
         if tree.is_broken(place.start) or holder == "jsx_closing_element":
             return None
         if receiver:
@@ -183,24 +169,23 @@ class Evaluator:
 
     def _call(self, node: Node) -> Value:
         callee = operand(node)
-        if not callee or self._tree.is_broken(start(node)):
+        if not callee or (self._tree.broken_at and self._tree.is_broken(start(node))):
             return None
         if node in self._loaders:
             return self._load(node, callee)
-        if node.kind().startswith("jsx") and callee.kind() == "identifier" and callee.text()[0].islower():
+        is_element, kind = node.kind().startswith("jsx"), callee.kind()
+        if is_element and kind == "identifier" and callee.text()[0].islower():
             return None
-        is_awaited = (
-            callee.kind() == "await_expression"
-        )  # The grammar reads `await f<T>()` as `(await f)<T>()`.
         value = self.value(callee)
         if isinstance(value, Chain):
             value = self._extend(value, call_step(self._tree, node, self._guards.at(node).steps))
         elif isinstance(value, Function):
             value = self._result(value.definition, _KEEP_RESULT)
         else:
-            is_made = isinstance(value, Own) and not value.instance and not node.kind().startswith("jsx")
+            is_made = isinstance(value, Own) and not value.instance and not is_element
             value = Own(value.definition, True) if is_made and isinstance(value, Own) else None
-        return self._awaited(value) if is_awaited else value
+        # The grammar reads `await f<T>()` as `(await f)<T>()`.
+        return self._awaited(value) if kind == "await_expression" else value
 
     def _load(self, call: Node, loader: Node) -> Value:
         if loader.kind() == "import":
@@ -228,12 +213,12 @@ class Evaluator:
     def _typed(self, annotation: Node) -> Value:
         head, arguments = generic_parts(named_type(annotation))
         if arguments and text(head) in ("Promise", "Awaitable"):
-            return self._once(("promised", annotation), lambda: Pending(self._typed(arguments[0])))
+            return self.once(("promised", annotation), lambda: Pending(self._typed(arguments[0])))
         if head and head.kind() == "string":
-            return self._instance(self.quoted(head))
-        return self._instance(self.value(head))
+            return self.instance(self.quoted(head))
+        return self.instance(self.value(head))
 
-    def _instance(self, value: Value) -> Value:
+    def instance(self, value: Value) -> Value:
         if isinstance(value, Own):
             return None if value.instance else Own(value.definition, True)
         is_named = isinstance(value, Chain) and isinstance(value.step, Member | None)
@@ -241,7 +226,7 @@ class Evaluator:
 
     def quoted(self, literal: Node) -> Value:
         """The type that a string annotation names."""
-        return self._once(("quoted", literal), lambda: self._quoted(literal))
+        return self.once(("quoted", literal), lambda: self._quoted(literal))
 
     def _quoted(self, literal: Node) -> Value:
         if not (found := quoted_name(literal)) or self._tree.is_broken(start(literal)):
@@ -302,56 +287,3 @@ class Evaluator:
         key = key_of(entry) if entry.kind() == "pair_pattern" else target
         value = self._member(self.bound(pattern), key)
         return None if has_default else value
-
-    def _lineage(self, definition: Node) -> list[Node]:
-        """A class and those of its ancestors that are in the file."""
-        line = [definition]
-        while len(line) < MAX_STEPS and isinstance(base := self.value(classes.only_base(line[-1])), Own):
-            line.append(base.definition)
-        return line
-
-    def _inherited(self, definition: Node) -> Value:
-        line = self._lineage(definition)
-        if any({"__getattr__", "__getattribute__"} & self._declared(each).keys() for each in line):
-            return None
-        if any((each, writes.ANY) in self._assigned for each in line):
-            return None
-        return self._once(("base", line[-1]), lambda: self._instance(self.value(classes.only_base(line[-1]))))
-
-    @cached_property
-    def _defined(self) -> set[str]:
-        """The members that a subclass or another part of the file may supply."""
-        definitions = (node for kind in kinds.CLASSES for node in self._tree.nodes[kind])
-        return {name for node in definitions for name in self._declared(node)} | self.written.keys()
-
-    @cached_property
-    def _assigned(self) -> dict[tuple[Node | None, str], list[Node]]:
-        """The targets of `self.name = …` and `this.name = …` by class, and those of others under None."""
-        found: dict[tuple[Node | None, str], list[Node]] = defaultdict(list)
-        for name, sites in self.written.items():
-            for receiver, target in sites:
-                own = None
-                if receiver.kind() == "this":
-                    own = classes.meant_by_this(self._tree, receiver)
-                elif receiver.text() in ("self", "cls"):
-                    variable = self._scopes.variable(receiver.text(), receiver)
-                    own = classes.meant_by_self(self._tree, variable.bindings[0].target) if variable else None
-                found[own.definition if own else None, name].append(target)
-        return dict(found)
-
-    def _fields(self, definition: Node, name: str) -> bool:
-        return name in self._declared(definition) or (definition, name) in self._assigned
-
-    def _field(self, definition: Node, name: str) -> Value:
-        """In a Python class's body, `x = Column()` and `x: Mapped[int]` may be descriptors of anything."""
-        declared, parent = self._declared(definition).get(name, []), self._tree.parent
-        targets = [*declared, *self._assigned.get((definition, name), ())]
-        for target in declared if self._tree.python else ():
-            if (statement := parent(target)).kind() == "assignment":
-                annotation = named_type(statement.field("type"))
-                if generic_parts(annotation)[1] or not (annotation or self.bound(target) == Unset()):
-                    return None
-        if annotated := [target for target in targets if parent(target).field("type")]:
-            return agreed([self.bound(target) for target in annotated])
-        is_changed = (None, name) in self._assigned
-        return None if is_changed else agreed([self.bound(target) for target in targets])

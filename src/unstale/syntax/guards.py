@@ -1,30 +1,30 @@
 """Where code allows for a name's absence: version and feature tests, handlers, and expected failures."""
 
 import re
+from functools import cache
 
 from msgspec import Struct
 
 from unstale.syntax import kinds
 from unstale.syntax.tree import Node, Tree, callee_name, end, first, parts, peeled, start, text
 
-_TEST = re.compile(
+_TEST = (
     r"(?<![cC]on)version|Version|(?<!CON)VERSION|[sS]em[vV]er|\b(?:has|get)attr\b|\bfind_spec\b|\bdir\("
     r"|\bsignature\(|_(?:available|AVAILABLE|installed|INSTALLED)\b|\b_?HA(?:S|VE)_[A-Z]|\bPY\d"
     r"|[A-Za-z]_[vV]\d|[a-z]V\d|(?i:_(?:[gl][te]e?|under|above)_?\d)|\b[A-Z][A-Z_]+_\d+(?:_\d+)*\b"
     r"|(?i:(?:\b|_)(?:major|ver)\b)"
     r"|\b(?:sys|process|os)\.platform\b|\bos\.name\b|\bplatform\.system\b|\bWINDOWS\b|(?i:\bis_?windows\b)"
 )
-_SCRIPT_TEST = re.compile(
-    r"""\btypeof\s*\(*[\w$]+(?: as \w+\))?\??\.|["'`]\s+in\s|\bhasOwn|\bReflect\.has\b"""
-)
-_ABSENCE = re.compile(r"\b(?:Attribute|Import|ModuleNotFound|Type)Error\b")
+_SCRIPT_TEST = r"""\btypeof\s*\(*[\w$]+(?: as \w+\))?\??\.|["'`]\s+in\s|\bhasOwn|\bReflect\.has\b"""
+_ABSENCE = r"\b(?:Attribute|Import|ModuleNotFound|Type)Error\b"
 _EXPECTED = re.compile(r"raises|assertRaises\w*|assert_raises\w*|throws|throwsAsync|rejects")
-_EXPECTED_AFTER = re.compile(r"toThrow\w*|rejects")
-_EXCUSED = re.compile(r"(?://|/\*)[\s*/]*@ts-(?:expect-error|ignore)")
-_LEAVES = re.compile(r"(?:return|continue|break)\b|[\w.]*\b(?:skip|skipTest)\(")
-_WORD = re.compile(r"(?<![\w$])[A-Za-z_$][\w$]*")
+_EXPECTED_AFTER = r"toThrow\w*|rejects"
+_EXCUSED = r"(?://|/\*)[\s*/]*@ts-(?:expect-error|ignore)"
+_LEAVES = r"(?:return|continue|break)\b|[\w.]*\b(?:skip|skipTest)\("
+_WORD = r"(?<![\w$])[A-Za-z_$][\w$]*"
 _MAX_TEST = 1000
 """The characters of a condition that are read."""
+_CHOICES = ("binary_expression", "ternary_expression", "if_statement")
 _GUARDING = (
     kinds.BLOCKS
     | kinds.BRANCHES
@@ -46,11 +46,10 @@ _NONE, _ALL = Guard(), Guard(imports=True, steps=True)
 def is_tested(tree: Tree, node: Node) -> bool:
     """Whether JavaScript only asks if this value exists, or has a fallback for it."""
     parent = tree.parent(node)
-    while parent.kind() in kinds.WRAPPERS or parent.kind() in kinds.CASTS:
+    while (kind := parent.kind()) in kinds.PEELED:
         node, parent = parent, tree.parent(parent)
-    kind = parent.kind()
     if kind == "call_expression":
-        return parent.field("function") == node and any(part.kind() == "?." for part in parent.children())
+        return parent.field("function") == node and "?." in map(Node.kind, parent.children())
     if kind == "unary_expression":
         return text(parent.field("operator")) in ("!", "typeof")
     if kind == "binary_expression":
@@ -76,13 +75,9 @@ class Guards:
         self._tree = tree
         self._guards = {tree.root: _NONE}
         self._flags: dict[str, bool] = {}
-        self._from: dict[Node, int | None] = {}
-        marks = () if tree.python or "@ts-" not in tree.source else _EXCUSED.finditer(tree.source)
+        self._from = cache(self._guarded_from)
+        marks = () if tree.python or "@ts-" not in tree.source else re.finditer(_EXCUSED, tree.source)
         self._excused = {tree.line(mark.start()) + 1 for mark in marks}
-        self._exits: dict[Node, int] = {}
-        for branch in reversed(tree.nodes["if_statement"]):
-            if self._leaves(branch) and self._is_test(branch.field("condition")):
-                self._exits[tree.parent(branch)] = end(branch)
 
     def at(self, node: Node) -> Guard:
         if self._excused and self._tree.line(start(node)) in self._excused:
@@ -92,22 +87,21 @@ class Guards:
     def _enter(self, outer: Guard, parent: Node, child: Node) -> Guard:
         if outer is _ALL or (kind := parent.kind()) not in _GUARDING:
             return outer
-        if kind in kinds.BLOCKS:
-            return _ALL if parent in self._exits and start(child) >= self._exits[parent] else outer
         if kind == "try_statement":
             return _ALL if self._handles_absence(parent, child) else Guard(True, outer.steps, outer.fallback)
-        if parent not in self._from:
-            self._from[parent] = self._guarded_from(parent, kind)
-        if (offset := self._from[parent]) is not None and start(child) >= offset:
+        if (offset := self._from(parent, kind)) is not None and start(child) >= offset:
             return _ALL
-        receiver = "" if self._tree.python else self._fallback(parent, child)
+        receiver = self._fallback(parent, child) if kind in _CHOICES and not self._tree.python else ""
         return Guard(outer.imports, outer.steps, receiver) if receiver else outer
 
     def _guarded_from(self, node: Node, kind: str) -> int | None:
         """The offset from which the parts of this construct are guarded."""
         if kind in ("call", "call_expression"):
-            arguments = node.field("arguments")
-            return start(arguments) if arguments and self._expects_failure(node) else None
+            arguments = node.field("arguments") if self._expects_failure(node) else None
+            return start(arguments) if arguments else None
+        if kind in kinds.BLOCKS:
+            exits = (part for part in node.children() if part.kind() == "if_statement" and self._leaves(part))
+            return next((end(each) for each in exits if self._is_test(each.field("condition"))), None)
         if kind == "if_statement":
             clauses = [node, *node.field_children("alternative")]
             return next((start(each) for each in clauses if self._is_test(each.field("condition"))), None)
@@ -130,9 +124,9 @@ class Guards:
     def _expects_failure(self, call: Node) -> bool:
         name = callee_name(call)
         if name == "suppress":
-            return bool(_ABSENCE.search(call.text()))
+            return bool(re.search(_ABSENCE, call.text()))
         if name == "expect":
-            return bool(_EXPECTED_AFTER.fullmatch(text(self._tree.parent(call).field("property"))))
+            return bool(re.fullmatch(_EXPECTED_AFTER, text(self._tree.parent(call).field("property"))))
         return bool(_EXPECTED.fullmatch(name))
 
     def _handles_absence(self, statement: Node, child: Node) -> bool:
@@ -144,7 +138,7 @@ class Guards:
         if len(body) == 1 and body[0].kind() == "expression_statement" and not body[0].find(kind="call"):
             return not body[0].find(kind="subscript")
         asked = [child] if child in handlers else handlers
-        return any(_ABSENCE.search(text(name)) for each in asked for name in each.field_children("value"))
+        return any(re.search(_ABSENCE, text(name)) for each in asked for name in each.field_children("value"))
 
     def _fallback(self, parent: Node, child: Node) -> str:
         """The receiver of the member that this is the alternative to."""
@@ -164,7 +158,7 @@ class Guards:
             last = next(reversed(parts(last)), None)
         if last and last.kind() in ("raise_statement", "throw_statement"):
             return self._tree.parent(branch) != self._tree.root
-        return bool(_LEAVES.match(self._excerpt(last)))
+        return bool(re.match(_LEAVES, self._excerpt(last)))
 
     def _excerpt(self, node: Node | None) -> str:
         if not node:
@@ -174,10 +168,10 @@ class Guards:
 
     def _is_test(self, condition: Node | None) -> bool:
         words = self._excerpt(condition)
-        return self._mentions_test(words) or any(map(self._is_flag, _WORD.findall(words)))
+        return self._mentions_test(words) or any(map(self._is_flag, re.findall(_WORD, words)))
 
     def _mentions_test(self, words: str) -> bool:
-        return bool(_TEST.search(words) or (not self._tree.python and _SCRIPT_TEST.search(words)))
+        return bool(re.search(_TEST, words) or (not self._tree.python and re.search(_SCRIPT_TEST, words)))
 
     def _is_flag(self, name: str) -> bool:
         """Whether a variable of this name holds the outcome of a test, or of trying an import."""
@@ -192,6 +186,6 @@ class Guards:
             return False
         if value.kind() in ("true", "false"):
             clause = self._tree.parent(self._tree.parent(self._tree.parent(parent)))
-            return clause.kind() == "except_clause" and bool(_ABSENCE.search(text(clause.field("value"))))
+            return clause.kind() == "except_clause" and bool(re.search(_ABSENCE, text(clause.field("value"))))
         is_check = value.kind() in kinds.CHECKS or callee_name(value) in ("hasattr", "satisfies", "gte", "lt")
         return is_check and self._mentions_test(self._excerpt(value))

@@ -14,13 +14,13 @@ def _set(words: str) -> frozenset[str]:
 
 PYTHON_INDEXED = _set(
     "identifier string_content import_statement import_from_statement assignment delete_statement"
-    " as_pattern_target if_statement match_statement class_definition"
+    " as_pattern_target match_statement class_definition"
 )
 SCRIPT_INDEXED = _set(
     "identifier type_identifier property_identifier private_property_identifier this super"
     " shorthand_property_identifier shorthand_property_identifier_pattern import_statement export_statement"
     " import assignment_expression augmented_assignment_expression unary_expression binary_expression"
-    " if_statement class_declaration abstract_class_declaration class ambient_declaration type_predicate"
+    " class_declaration abstract_class_declaration class ambient_declaration type_predicate"
 )
 NAMES = _set(
     "identifier type_identifier property_identifier private_property_identifier this super"
@@ -46,8 +46,10 @@ AWAITS = _set("await await_expression")
 CASTS = _set("as_expression type_assertion")
 WRAPPERS = _set("parenthesized_expression non_null_expression satisfies_expression instantiation_expression")
 """Expressions with the value of their first part."""
+PEELED = WRAPPERS | CASTS
 ASSIGNMENTS = {"assignment": "right", "assignment_expression": "right", "named_expression": "value"}
 SPREADS = _set("list_splat dictionary_splat spread_element")
+STRINGS = _set("string template_string")
 NOTHING = _set("none null undefined")
 
 FUNCTIONS = _set(

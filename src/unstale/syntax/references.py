@@ -10,16 +10,15 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 
 from unstale.syntax import kinds
-from unstale.syntax.annotations import quoted_name
+from unstale.syntax.annotations import cast_type, quoted_name
 from unstale.syntax.collect import Ending, collect
-from unstale.syntax.components import COMPONENTS, script_source
-from unstale.syntax.evaluate import Evaluator, cast_type, operand
+from unstale.syntax.evaluate import Evaluator
+from unstale.syntax.grammars import COMPONENTS, GRAMMARS
 from unstale.syntax.guards import Guards, is_tested
 from unstale.syntax.imports import Imports
 from unstale.syntax.reference import Member, Parsed, Reference
-from unstale.syntax.rules import GRAMMARS
 from unstale.syntax.scopes import binder_of
-from unstale.syntax.tree import Node, Tree, parts, peeled, text
+from unstale.syntax.tree import Node, Tree, operand, parts, peeled, text
 from unstale.syntax.values import Chain, Unset
 
 _GRAMMARS = {
@@ -33,6 +32,7 @@ _MAX_LINE = 30_000
 """The longest line of code. A longer one of data, with few dots and brackets, does no harm."""
 _COMPUTING = ("template_substitution", "interpolation", "not_operator", "assert_statement")
 _QUOTABLE = re.compile(r"[\w.\[\], |]{1,200}")
+_WORD = re.compile(r"\w+")
 
 
 def references(name: str, source: str, wanted: Callable[[str], bool]) -> Parsed:
@@ -46,7 +46,12 @@ def references(name: str, source: str, wanted: Callable[[str], bool]) -> Parsed:
         return Parsed(())
     if line := _minified_at(source):
         return Parsed((), line)
-    tree = Tree(*script_source(suffix, source)) if suffix in COMPONENTS else Tree(source, _GRAMMARS[suffix])
+    if suffix in COMPONENTS:
+        from unstale.syntax.components import script_source
+
+        tree = Tree(*script_source(suffix, source))
+    else:
+        tree = Tree(source, _GRAMMARS[suffix])
     guards = Guards(tree)
     imports = Imports(tree, guards, wanted)
     if not imports.chains and not imports.calls:
@@ -84,18 +89,16 @@ class _Search:
         self._follow(*(node.text() for node, chain in imports.bound.items() if chain))
         for call in imports.calls:
             self._trace(call)
-        quoted = self._string_annotations()
+        strings = self._strings_by_word()
         for name in self._names:
-            for literal in quoted.get(name, ()):
-                if values.quoted(literal):
+            for literal in map(tree.parent, strings.get(name, ())):
+                if self._is_annotation(literal, name) and values.quoted(literal):
                     self._spread(literal)
             for node in tree.names.get(name, ()):
                 parent = tree.parent(node)
-                if (fields := kinds.MEMBERS.get(parent.kind())) and parent.field(fields[1]) == node:
+                if (fields := kinds.MEMBERS.get(kind := parent.kind())) and parent.field(fields[1]) == node:
                     self._trace(parent)
-                elif node in imports.bound or (
-                    parent.kind() in kinds.LABELLED and parent.field("name") == node
-                ):
+                elif node in imports.bound or (kind in kinds.LABELLED and parent.field("name") == node):
                     continue
                 elif name == "super" and tree.python:
                     self._trace(parent)
@@ -104,18 +107,22 @@ class _Search:
                 else:
                     self._trace(node)
 
-    def _string_annotations(self) -> dict[str, list[Node]]:
-        """By the first name in each."""
-        tree, found = self._tree, defaultdict(list)
-        for content in tree.nodes["string_content"]:
-            if _QUOTABLE.fullmatch(content.text()):
-                literal = tree.parent(content)
-                outer = tree.parent(literal)
-                if outer.kind() in ("subscript", "argument_list"):
-                    outer = tree.parent(outer)
-                if (outer.kind() == "type" or cast_type(outer) == literal) and (name := quoted_name(literal)):
-                    found[name[0].partition(".")[0]].append(literal)
+    def _strings_by_word(self) -> dict[str, list[Node]]:
+        """The contents that could be a type's name, under each of their words."""
+        found = defaultdict(list)
+        for content in self._tree.nodes["string_content"]:
+            if _QUOTABLE.fullmatch(spelled := content.text()):
+                for word in set(_WORD.findall(spelled)):
+                    found[word].append(content)
         return found
+
+    def _is_annotation(self, literal: Node, head: str) -> bool:
+        """Whether the string stands for a type whose dotted name starts with `head`."""
+        outer = self._tree.parent(literal)
+        if outer.kind() in ("subscript", "argument_list"):
+            outer = self._tree.parent(outer)
+        name = quoted_name(literal) if outer.kind() == "type" or cast_type(outer) == literal else None
+        return name is not None and name[0].partition(".")[0] == head
 
     def _follow(self, *names: str) -> None:
         for name in names:
@@ -130,16 +137,23 @@ class _Search:
         while value is not None and not isinstance(value, Unset) and node not in self._seen:
             self._seen.add(node)
             parent = tree.parent(node)
-            if isinstance(value, Chain) and not tree.python and is_tested(tree, node):
-                self.tested.add(value.path if isinstance(value.step, Member) else "")
-            is_misread = parent.kind() == "list_splat" and tree.parent(parent).kind() in ("attribute", "call")
+            if (
+                isinstance(value, Chain)
+                and isinstance(value.step, Member)
+                and not tree.python
+                and is_tested(tree, node)
+            ):
+                self.tested.add(value.path)
+            kind, inner = parent.kind(), operand(parent)
+            is_operand = inner is not None and inner == node
+            is_misread = kind == "list_splat" and tree.parent(parent).kind() in ("attribute", "call")
             is_spread |= is_misread
-            if parent.kind() in kinds.ASSIGNMENTS or not (is_misread or operand(parent) == node):
+            if kind in kinds.ASSIGNMENTS or not (is_misread or is_operand):
                 self._spread(node)
                 ending = "unpacked" if is_spread else _ending(node, parent)
                 if ending and isinstance(value, Chain):
                     self.endings[value].add(ending)
-                if operand(parent) != node:
+                if not is_operand:
                     return
             node, value = parent, values.value(parent)
 
@@ -178,21 +192,21 @@ class _Search:
 
 def _needs_its_value(call: Node, parent: Node) -> bool:
     """Whether it stands where a promise or a coroutine makes no sense."""
-    if parent.kind() in ("if_statement", "ternary_expression"):
+    if (kind := parent.kind()) in ("if_statement", "ternary_expression"):
         return parent.field("condition") == call
-    is_operand = parent.kind() in ("binary_expression", "unary_expression")
-    return parent.kind() in _COMPUTING or (is_operand and text(parent.field("operator")) in ("+", "!"))
+    is_operand = kind in ("binary_expression", "unary_expression")
+    return kind in _COMPUTING or (is_operand and text(parent.field("operator")) in ("+", "!"))
 
 
 def _ending(node: Node, parent: Node) -> Ending | None:
-    kind = parent.kind()
-    if node.kind() == "shorthand_property_identifier" or (kind == "pair" and parent.field("value") == node):
+    kind, own_kind = parent.kind(), node.kind()
+    if own_kind == "shorthand_property_identifier" or (kind == "pair" and parent.field("value") == node):
         return "property"
     if kind in kinds.SPREADS or (kind in kinds.UNPACKERS and parent.field(kinds.UNPACKERS[kind]) == node):
         return "unpacked"
-    if (peeled(node) or node).kind() in ("call", "call_expression") and _needs_its_value(node, parent):
+    if _needs_its_value(node, parent) and (peeled(node) or node).kind() in ("call", "call_expression"):
         return "tested"
-    if node.kind() == "call" and kind == "expression_statement":
+    if own_kind == "call" and kind == "expression_statement":
         return "dropped"
     binder = kinds.BINDERS.get(kind)
     target = parent.field(binder.target) if binder and binder.value and binder.target else None

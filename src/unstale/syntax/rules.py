@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatch
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -10,23 +11,12 @@ from msgspec import Struct
 
 from unstale.base.errors import BadInput
 from unstale.base.text import one_line
-from unstale.syntax.chains import render
+from unstale.syntax.chains import Token, render
+from unstale.syntax.grammars import GRAMMARS
 from unstale.syntax.reference import Reference
 
-GRAMMARS = {
-    **dict.fromkeys((".ts", ".mts", ".cts"), "typescript"),
-    **dict.fromkeys((".js", ".mjs", ".cjs", ".jsx", ".tsx"), "tsx"),
-    **dict.fromkeys((".yaml", ".yml"), "yaml"),
-    ".py": "python",
-    ".css": "css",
-    ".json": "json",
-    ".html": "html",
-}
-
-_COMMENTS = re.compile(
-    r"/\*.*?(?:\*/|\Z)|<!--.*?(?:-->|\Z)|^[ \t]*(?://|#(?= ))[^\n]*", re.DOTALL | re.MULTILINE
-)
-_STRINGS_OR_COMMENTS = re.compile(r"\"[^\"\n]*\"|'[^'\n]*'|(" + _COMMENTS.pattern + ")", _COMMENTS.flags)
+_COMMENTS = r"/\*.*?(?:\*/|\Z)|<!--.*?(?:-->|\Z)|^[ \t]*(?://|#(?= ))[^\n]*"
+_STRINGS_OR_COMMENTS = rf"(?sm)\"[^\"\n]*\"|'[^'\n]*'|({_COMMENTS})"
 
 
 class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -77,23 +67,32 @@ def matches(rule: Rule, name: str, source: str, references: Sequence[Reference])
 def _in_chains(rule: Rule, references: Sequence[Reference]) -> Iterator[Match]:
     """A match stands at the last name that it covers."""
     pattern = re.compile(rule.chain)
-    for reference in references:
-        text, tokens = render(reference)
-        for match in pattern.finditer(text) if not reference.guarded else ():
+    for text, tokens in _rendered(tuple(references)):
+        for match in pattern.finditer(text):
             last = [token for token in tokens if token.offset < max(match.end(), 1)][-1]
             if not last.guarded:
                 yield Match(last.place.start, last.place.end, rule.fix if last.renamable else None)
 
 
+@lru_cache(maxsize=1)
+def _rendered(references: tuple[Reference, ...]) -> list[tuple[str, list[Token]]]:
+    """Once for all of a library's rules."""
+    return [render(reference) for reference in references if not reference.guarded]
+
+
 def _in_text(rule: Rule, source: str) -> Iterator[Match]:
     """Outside comments. A group named `at` narrows the match to the part that is stale."""
-    text = _STRINGS_OR_COMMENTS.sub(
-        lambda found: re.sub(".", " ", found[0]) if found[1] else found[0], source
-    )
-    pattern = re.compile(rule.regex, re.MULTILINE)
+    pattern, text = re.compile(rule.regex, re.MULTILINE), _without_comments(source)
     for match in pattern.finditer(text):
         span = match.span("at" if "at" in pattern.groupindex else 0)
         yield Match(*span, None if rule.fix is None else match.expand(rule.fix))
+
+
+@lru_cache(maxsize=1)
+def _without_comments(source: str) -> str:
+    return re.sub(
+        _STRINGS_OR_COMMENTS, lambda found: re.sub(".", " ", found[0]) if found[1] else found[0], source
+    )
 
 
 def _in_tree(rule: Rule, name: str, source: str) -> Iterator[Match]:

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import Any, TypeVar
 
 from ast_grep_py import SgNode as Node
@@ -12,14 +13,26 @@ from ast_grep_py import SgRoot
 from unstale.syntax import kinds
 from unstale.syntax.reference import Place
 
-__all__ = ["Node", "Tree", "callee_name", "end", "first", "parts", "peeled", "start", "string", "text"]
+__all__ = [
+    "Node",
+    "Tree",
+    "callee_name",
+    "end",
+    "first",
+    "operand",
+    "parts",
+    "peeled",
+    "start",
+    "string",
+    "text",
+]
 
 T = TypeVar("T")
 
 _SLOW_DEPTH = 150
-_BARE_AMPERSAND = re.compile(r"(?<!&)&(?![&=]|#?\w+;)")
-_TAG_TYPES = re.compile(r"(?<=[\w)])<(?=\s*[{A-Z])(?:=>|[^<>`$]|\$(?!\{)|<[^<>`]{0,200}+>){1,2000}+>(?=`)")
-_UNREADABLE = re.compile(r"\r(?!\n)|[\ud800-\udfff]")
+_ASIDES = ("comment", "line_continuation")
+_BARE_AMPERSAND = r"(?<!&)&(?![&=]|#?\w+;)"
+_TAG_TYPES = r"(?<=[\w)])<(?=\s*[{A-Z])(?:=>|[^<>`$]|\$(?!\{)|<[^<>`]{0,200}+>){1,2000}+>(?=`)"
 
 
 def start(node: Node) -> int:
@@ -36,29 +49,44 @@ def text(node: Node | None) -> str:
 
 def parts(node: Node | None) -> list[Node]:
     """The named children, without comments."""
-    children = node.named_children() if node else ()
-    return [child for child in children if child.kind() not in ("comment", "line_continuation")]
+    return [child for child in node.named_children() if child.kind() not in _ASIDES] if node else []
 
 
 def first(node: Node | None) -> Node | None:
-    return next(iter(parts(node)), None)
+    for child in node.named_children() if node else ():
+        if child.kind() not in _ASIDES:
+            return child
+    return None
 
 
 def peeled(node: Node | None) -> Node | None:
     """The expression inside any parentheses, assertions and casts."""
-    while node and (node.kind() in kinds.WRAPPERS or node.kind() in kinds.CASTS):
-        node = parts(node)[-1] if node.kind() == "type_assertion" else first(node)
+    while node and (kind := node.kind()) in kinds.PEELED:
+        node = parts(node)[-1] if kind == "type_assertion" else first(node)
     return node
+
+
+def operand(node: Node) -> Node | None:
+    """The part whose value an expression builds on."""
+    kind = node.kind()
+    if kind in kinds.MEMBERS:
+        return node.field(kinds.MEMBERS[kind][0])
+    if field := kinds.CALLS.get(kind) or kinds.ASSIGNMENTS.get(kind):
+        return node.field(field)
+    return first(node) if kind in kinds.WRAPPERS or kind in kinds.AWAITS or kind == "as_expression" else None
 
 
 def string(node: Node | None) -> str | None:
     """The content of a string literal that has no escape and no substitution."""
-    if not node or node.kind() not in ("string", "template_string"):
+    if not node or node.kind() not in kinds.STRINGS:
         return None
-    inner = [part for part in parts(node) if part.kind() not in ("string_start", "string_end")]
-    if any(part.kind() not in ("string_content", "string_fragment") or parts(part) for part in inner):
-        return None
-    return "".join(part.text() for part in inner)
+    content = ""
+    for part in node.named_children():
+        if (kind := part.kind()) in ("string_content", "string_fragment") and not parts(part):
+            content += part.text()
+        elif kind not in ("string_start", "string_end", *_ASIDES):
+            return None
+    return content
 
 
 def callee_name(call: Node) -> str:
@@ -69,30 +97,36 @@ def callee_name(call: Node) -> str:
     return callee.text() if callee and callee.kind() == "identifier" else ""
 
 
+def _readable(source: str) -> str:
+    """A lone CR ends a line, and the parser takes no surrogate."""
+    source = re.sub(r"\r(?!\n)", "\n", source) if "\r" in source else source
+    is_whole = source.encode(errors="ignore").decode() == source
+    return source if is_whole else re.sub(r"[\ud800-\udfff]", "_", source)
+
+
 def _parsed(source: str, grammar: str) -> Node:
     """The grammar refuses a bare `&` in JSX text. A `|` parses wherever that does, and moves no offset.
 
     It also refuses type arguments on a template's tag, as styled-components has them, so they are blanked.
     """
     if grammar != "python" and ">`" in source:
-        source = _TAG_TYPES.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), source)
+        source = re.sub(_TAG_TYPES, lambda found: re.sub(r"[^\n]", " ", found[0]), source)
     root = SgRoot(source, grammar).root()
-    if grammar == "tsx" and _BARE_AMPERSAND.search(source) and root.find(kind="ERROR"):
-        mended = SgRoot(_BARE_AMPERSAND.sub("|", source), grammar).root()
+    if grammar == "tsx" and re.search(_BARE_AMPERSAND, source) and root.find(kind="ERROR"):
+        mended = SgRoot(re.sub(_BARE_AMPERSAND, "|", source), grammar).root()
         return root if mended.find(kind="ERROR") else mended
     return root
 
 
 class Tree:
     def __init__(self, source: str, grammar: str) -> None:
-        self.source = _UNREADABLE.sub(lambda found: "\n" if found[0] == "\r" else "_", source)
+        self.source = _readable(source)
         self.python = grammar == "python"
         self.root = _parsed(self.source, grammar)
         self.names: dict[str, list[Node]] = defaultdict(list)
         self.nodes: dict[str, list[Node]] = defaultdict(list)
         """By kind, for the kinds that are indexed and are no names."""
-        self._parents: dict[Node, Node] = {}
-        self._asked = 0
+        self._parents = {self.root: self.root}
         self._lines = [0, *(found.end() for found in re.finditer("\n", self.source))]
         indexed = kinds.PYTHON_INDEXED if self.python else kinds.SCRIPT_INDEXED
         rules: Any = [{"kind": kind} for kind in (*indexed, "ERROR")]
@@ -108,7 +142,7 @@ class Tree:
         return bisect_right(self._lines, offset)
 
     def span(self, begin: int, stop: int) -> Place:
-        line = self.line(begin)
+        line = bisect_right(self._lines, begin)
         return Place(line, begin - self._lines[line - 1] + 1, begin, stop)
 
     def place(self, node: Node) -> Place:
@@ -117,12 +151,7 @@ class Tree:
 
     def parent(self, node: Node) -> Node:
         """The root is its own parent."""
-        if self._parents:
-            return self._parents.get(node, self.root)
-        self._asked += 1
-        if self._asked % 128 == 0 and len(node.ancestors()) > _SLOW_DEPTH:
-            self._record_parents()
-        return node.parent() or self.root
+        return self._parents.get(node) or self._find_parent(node)
 
     def ancestors(self, node: Node) -> Iterator[Node]:
         """From the parent outwards, and no further than any real code is nested."""
@@ -134,10 +163,9 @@ class Tree:
     def inherited(self, node: Node, known: dict[Node, T], step: Callable[[T, Node, Node], T]) -> T:
         """What `step(outer value, parent, child)` hands down from the root, which `known` must hold."""
         path = []
-        while node not in known:
+        while (value := known.get(node)) is None:
             path.append(node)
             node = self.parent(node)
-        value = known[node]
         for child in reversed(path):
             value = known[child] = step(value, node, child)
             node = child
@@ -146,8 +174,19 @@ class Tree:
     def is_broken(self, offset: int) -> bool:
         return bisect_right(self._broken, offset) % 2 == 1
 
+    def _find_parent(self, node: Node) -> Node:
+        """Tree-sitter finds a parent by descending from the root, so all that it passes is kept."""
+        line = node.ancestors()
+        if len(line) > _SLOW_DEPTH:
+            self._record_parents()
+        for child, parent in pairwise((node, *line)):
+            if child in self._parents:
+                break
+            self._parents[child] = parent
+        return self._parents.setdefault(node, self.root)
+
     def _record_parents(self) -> None:
-        """Tree-sitter finds a parent by descending from the root, which is quadratic in a deep tree."""
+        """In a deep tree, descending anew for each node would be quadratic."""
         pending = [self.root]
         while pending:
             node = pending.pop()

@@ -18,10 +18,12 @@ class Chain(Struct, eq=False):
     step: Step | None = None
     shape: tuple[str, ...] = ()
     """Each step without its place: a member's name, or the kind of step in brackets."""
+    is_static: bool = True
+    """Whether every step is a member."""
 
     def then(self, step: Step) -> "Chain":
         label = step.name if isinstance(step, Member) else f"({type(step).__name__})"
-        return Chain(self.origin, self, step, (*self.shape, label))
+        return Chain(self.origin, self, step, (*self.shape, label), self.is_static and label[:1] != "(")
 
     @property
     def steps(self) -> tuple[Step, ...]:
@@ -32,10 +34,6 @@ class Chain(Struct, eq=False):
         """The module and the members alone, which is the same for a class and for its instances."""
         names = (name for name in self.shape if name[:1] != "(" and name not in ("default", "prototype"))
         return ".".join((self.origin.module, *names))
-
-    @property
-    def is_static(self) -> bool:
-        return not any(name[:1] == "(" for name in self.shape)
 
 
 class Own(Struct, frozen=True):
