@@ -1,17 +1,22 @@
 """Finds the libraries of the shipped corpus and of the user's own, and reads their files."""
 
+from __future__ import annotations
+
 import os
+import zlib
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from unstale.base.errors import BadInput
 from unstale.base.files import read_json, read_toml, stamp
 from unstale.ecosystems.package import ECOSYSTEMS, Package
-from unstale.ecosystems.release import Ladder
-from unstale.facts.claim import Claim, LibraryFile
-from unstale.facts.measured import Measured
+
+if TYPE_CHECKING:
+    from unstale.ecosystems.release import Ladder
+    from unstale.facts.claim import Claim, LibraryFile
+    from unstale.facts.measured import Measured
 
 
 class Library:
@@ -19,7 +24,18 @@ class Library:
 
     def __init__(self, package: Package, folder: Path) -> None:
         self.package, self.folder = package, folder
-        self.measured_path, self.history_path = folder / "measured.json", folder / "history.json.gz"
+
+    @property
+    def settings_path(self) -> Path:
+        return self.folder / "library.toml"
+
+    @property
+    def measured_path(self) -> Path:
+        return self.folder / "measured.json"
+
+    @property
+    def history_path(self) -> Path:
+        return self.folder / "history.json.gz"
 
     @classmethod
     def within(cls, root: Path, package: Package) -> Self:
@@ -31,8 +47,13 @@ class Library:
 
     @cached_property
     def settings(self) -> LibraryFile:
-        path = self.folder / "library.toml"
-        return read_toml(path, LibraryFile) if path.exists() else LibraryFile()
+        from unstale.facts.claim import LibraryFile
+
+        return read_toml(self.settings_path, LibraryFile) if self.settings_path.exists() else LibraryFile()
+
+    def moves_with(self, name: str) -> bool:
+        """Whether code imports it through that npm package, which is released at the same versions."""
+        return name in self.settings.imports and f"{name}@{{version}}" in self.settings.companions
 
     @cached_property
     def paths(self) -> dict[str, Path]:
@@ -40,10 +61,14 @@ class Library:
         return {path.stem: path for path in sorted(self.folder.glob("facts/*.[tT][oO][mM][lL]"))}
 
     def claim(self, fact_id: str) -> Claim:
+        from unstale.facts.claim import Claim
+
         return read_toml(self.paths[fact_id], Claim)
 
     @cached_property
     def measured(self) -> Measured:
+        from unstale.facts.measured import Measured
+
         return read_json(self.measured_path, Measured) if self.measured_path.exists() else Measured()
 
     @cached_property
@@ -59,29 +84,33 @@ class Corpus:
                 raise BadInput(
                     f"The corpus folder {root} does not exist. Create a fact with `unstale fact new`."
                 )
+        roots = dict.fromkeys([*(root.resolve() for root in own), *[shipped_root()] * shipped])
         self.libraries = [
-            Library(Package.named(ecosystem, folder.name.replace("+", "/")), folder)
-            for root in dict.fromkeys([*(root.resolve() for root in own), *[shipped_root()] * shipped])
+            Library(Package.named(ecosystem, name.replace("+", "/")), root / ecosystem / name)
+            for root in roots
             for ecosystem in ECOSYSTEMS
-            for folder in sorted(root.glob(f"{ecosystem}/[!.]*"))
-            if folder.is_dir()
+            for name in _folders_in(root / ecosystem)
         ]
 
     def of(self, package: Package) -> list[Library]:
         """The user's own come first."""
         return [library for library in self.libraries if library.package == package]
 
-    def stamp(self, package: Package) -> list[object]:
+    def stamp(self, package: Package) -> int:
         """Changes whenever one of the package's files does, so that what is made from them can be cached."""
-        folders = [
-            folder for library in self.of(package) for folder in (library.folder, library.folder / "facts")
-        ]
-        return [
-            stamp(entry)
-            for folder in folders
-            if folder.is_dir()
-            for entry in sorted(os.scandir(folder), key=str)
-        ]
+        folders = [folder for one in self.of(package) for folder in (one.folder, one.folder / "facts")]
+        stamps = [stamp(entry) for folder in folders for entry in _entries(folder)]
+        return zlib.crc32(ascii(sorted(stamps)).encode())
+
+
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
+    return list(os.scandir(folder)) if folder.is_dir() else []
+
+
+def _folders_in(folder: Path) -> list[str]:
+    return sorted(
+        entry.name for entry in _entries(folder) if entry.is_dir() and not entry.name.startswith(".")
+    )
 
 
 def shipped_root() -> Path:

@@ -2,30 +2,31 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
-from msgspec import Struct
+import msgspec
 from msgspec.structs import replace
 
 from unstale import __version__
-from unstale.base.digest import digest
 from unstale.base.errors import BadInput, Refused
+from unstale.base.files import stamp
 from unstale.base.memo import Memo
 from unstale.base.once import Once, once
 from unstale.base.places import cache_dir
 from unstale.base.progress import Progress
 from unstale.ecosystems.imports import likely_imports
 from unstale.ecosystems.package import Package
-from unstale.ecosystems.release import Ladder
 from unstale.facts.corpus import Corpus, Library
-from unstale.facts.fact import Fact
-from unstale.facts.mined import Mined
-from unstale.surface.packed import Packed, PackedIndex, pack
+from unstale.surface.packed import Packed, PackedIndex, Page, pack
 
 if TYPE_CHECKING:
+    from unstale.ecosystems.release import Ladder
+    from unstale.facts.fact import Fact
+    from unstale.facts.mined import Mined
     from unstale.facts.miner import Wanted
     from unstale.ladder.rig import Rig
     from unstale.surface.history import StoredSource
@@ -37,10 +38,17 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
-class _Pinned(Struct, frozen=True):
+class _Kept(msgspec.Struct, frozen=True):
     packed: Packed
+    checksum: int
+    """Of its pages, whose keys hold it, so that those of two readings never mix."""
     asked: tuple[str, ...]
     unread: tuple[str, ...]
+
+
+def memo_key(*parts: object) -> str:
+    """For a few short values and records. Unlike a digest it needs no OpenSSL, which is slow to load."""
+    return ascii((__version__, *parts))
 
 
 class Knowledge:
@@ -54,6 +62,7 @@ class Knowledge:
         self.rig = once(lambda: self._start_rig(root, progress))
         self.memo = once(lambda: self._stack.enter_context(closing(Memo(cache_dir()))))
         self._curated: Once[Package, list[Fact]] = Once()
+        self._imports: Once[Package, tuple[str, ...]] = Once()
         self._stored: Once[Package, StoredSource | None] = Once()
         self._live: Once[tuple[object, ...], LiveSource] = Once()
 
@@ -111,6 +120,7 @@ class Knowledge:
 
     def mine(self, source: Source, boundary: str | None, version: str, wanted: Wanted | None = None) -> Mined:
         """A boundary below a stored history stands at that history's start."""
+        from unstale.facts.mined import Mined
         from unstale.facts.miner import mine
 
         stored = self.stored(source.ladder.package)
@@ -131,21 +141,38 @@ class Knowledge:
 
         It is read again when a module is asked for that a large package's first reading left out.
         """
-        key = digest("pinned", __version__, package, version, registry, self.corpus.stamp(package))
-        kept = self.memo().get(key, _Pinned)
-        if kept and set(kept.unread).isdisjoint(modules):
-            return PackedIndex(kept.packed)
-        asked = sorted({*modules, *(kept.asked if kept else ())})
-        index = self.source(package, version, registry, asked).index(version)
-        unread = [m for m in index.modules if m not in asked and index.members(f"{m}:") == ({}, True)]
-        if self.stored(package) or self.rig().confines():
-            self.memo().put(key, _Pinned(pack(index), tuple(asked), tuple(unread)), compress=False)
-        return index
+        memo, key = self.memo(), memo_key("surface", package, version, registry, self.corpus.stamp(package))
+
+        def read(asked: Sequence[str]) -> Index:
+            index = self.source(package, version, registry, asked).index(version)
+            if self.stored(package) or self.rig().confines():
+                _keep(memo, key, index, asked)
+            return index
+
+        kept = memo.get(key, _Kept)
+        if not kept or not set(kept.unread).isdisjoint(modules):
+            return read(sorted({*modules, *(kept.asked if kept else ())}))
+        again = once(lambda: {h: group for each in pack(read(kept.asked))[1] for h, group in each.items()})
+
+        def page(number: int) -> Page:
+            """If trimming the cache took it, the whole surface is read again and stands in for it."""
+            return memo.get(f"{key} {kept.checksum} {number}", Page) or again()
+
+        return PackedIndex(kept.packed, page)
 
     def imports(self, package: Package) -> tuple[str, ...]:
         """The names under which it is likely to be imported, before its files have been seen."""
-        named = (name for library in self.corpus.of(package) for name in library.settings.imports)
-        return (*named, *likely_imports(package))
+        return self._imports.get(package, lambda: (*self._named_imports(package), *likely_imports(package)))
+
+    def _named_imports(self, package: Package) -> tuple[str, ...]:
+        """Loading a TOML parser would take a tenth of a check, so these are cached."""
+        if not (libraries := self.corpus.of(package)):
+            return ()
+        key = memo_key("imports", [stamp(library.settings_path) for library in libraries])
+        if (named := self.memo().get(key, tuple[str, ...])) is None:
+            named = tuple(name for library in libraries for name in library.settings.imports)
+            self.memo().put(key, named)
+        return named
 
     def _start_rig(self, root: Path, progress: Progress) -> Rig:
         rig = self._new_rig(root, progress)
@@ -180,6 +207,15 @@ class Knowledge:
 
                 return StoredSource(package, load_history(library.history_path))
         return None
+
+
+def _keep(memo: Memo, key: str, index: Index, asked: Sequence[str]) -> None:
+    packed, pages = pack(index)
+    checksum = zlib.crc32(msgspec.msgpack.encode(pages))
+    for number, page in enumerate(pages):
+        memo.put(f"{key} {checksum} {number}", page, compress=False)
+    unread = [m for m in index.modules if m not in asked and index.members(f"{m}:") == ({}, True)]
+    memo.put(key, _Kept(packed, checksum, tuple(asked), tuple(unread)))
 
 
 def _if_rule_is_sound(library: Library, fact: Fact) -> Fact:

@@ -23,6 +23,7 @@ class Index:
     def __init__(self, surface: Surface) -> None:
         self.symbols: Mapping[str, Symbol] = surface.symbols
         self.roots = surface.roots
+        self._canonical: dict[str, str] = {}
         self._members: dict[str, tuple[dict[str, str], bool]] = {}
 
     @cached_property
@@ -52,6 +53,11 @@ class Index:
         return {base for symbol in self.symbols.values() for base in symbol.bases if base.startswith("#")}
 
     def canonical(self, path: str) -> str:
+        if path not in self._canonical:
+            self._canonical[path] = self._unaliased(path)
+        return self._canonical[path]
+
+    def _unaliased(self, path: str) -> str:
         for _ in range(_MOST_HOPS):
             symbol = self.symbols.get(path)
             if not symbol or symbol.kind != "alias" or symbol.target not in self.symbols:
@@ -61,9 +67,9 @@ class Index:
 
     def describe(self, path: str) -> Symbol:
         """The symbol that a path leads to. An alias has its own say on what concerns only its name."""
-        named, symbol = self.symbols[path], self.symbols[self.canonical(path)]
-        if named is symbol:
-            return symbol
+        named = self.symbols[path]
+        if named.kind != "alias" or (symbol := self.symbols[self.canonical(path)]) is named:
+            return named
         deprecated = symbol.deprecated if named.deprecated is None else named.deprecated
         return replace(symbol, ran=named.ran, deprecated=deprecated, declared_public=named.declared_public)
 

@@ -10,9 +10,7 @@ from msgspec import Struct
 
 from unstale.ecosystems.package import Ecosystem
 
-_SUBJECT = re.compile(
-    r"([\w@][\w@./~-]{0,150}):((?:[\w$]{1,80}(?:\(\))?\.){0,8}[\w$]{1,80})?(?:\(([\w$-]{1,80})\))?", re.ASCII
-)
+_SUBJECT = r"(?a)([\w@][\w@./~-]{0,150}):((?:[\w$]{1,80}(?:\(\))?\.){0,8}[\w$]{1,80})?(?:\(([\w$-]{1,80})\))?"
 
 
 class Subject(Struct, frozen=True):
@@ -23,7 +21,7 @@ class Subject(Struct, frozen=True):
     @classmethod
     def parse(cls, text: str) -> Self | None:
         """None for anything but plain names, so that a package cannot smuggle words in as one."""
-        match = _SUBJECT.fullmatch(text)
+        match = re.fullmatch(_SUBJECT, text)
         return cls(match[1], tuple(match[2].split(".")) if match[2] else (), match[3]) if match else None
 
     @classmethod
