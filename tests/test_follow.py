@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from unstale.check.follow import follow
+from unstale.check.follow import Follower
 from unstale.ecosystems.imports import likely_imports, possible_import
 from unstale.ecosystems.package import Package
 from unstale.surface.lookup import Index
@@ -26,7 +26,7 @@ SYMBOLS = {
 def suspicions(name, code, **more):
     index = Index(Surface(SYMBOLS | {f"lib:{key}": more[key] for key in more}, ("lib",)))
     ecosystem = "pypi" if name.endswith(".py") else "npm"
-    found = (s for r in references(name, code, bool).references for s in follow(ecosystem, index, r))
+    found = (s for r in references(name, code, bool).references for s in Follower(ecosystem, index).follow(r))
     return "; ".join(sorted({f"{s.place.line} {s.subject} {s.kind} {s.surety}" for s in found}))
 
 

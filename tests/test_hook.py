@@ -239,13 +239,15 @@ def test_clean_code_starts_no_process_and_loads_no_http_client(event, write):
     write("app.py", "import httpx\nhttpx.Client()\n")
     script = (
         "import sys; sys.addaudithook(lambda name, _: name == 'subprocess.Popen' and print('Popen'))\n"
-        "from unstale.cli import main; main(['hook', 'claude']); print(*sys.modules)"
+        "import os; os._exit = lambda status: print(*sys.modules); sys.argv[1:] = ['hook', 'claude']\n"
+        "from unstale.cli import start; start(); import typing_extensions"
     )
     told(event())
     ran = subprocess.run([sys.executable, "-c", script], input=event(), capture_output=True, text=True)
     seen = set(ran.stdout.split())
-    assert "unstale.check.judge" in seen
+    assert "unstale.check.judge" in seen and ran.returncode == 0
     assert not seen & {"Popen", "httpx", "unstale.check.changed"}
+    assert not seen & {"hashlib", "inspect", "tomllib", "unstale.facts.fact"}
 
 
 def test_an_unknown_client_fails_without_blocking(unstale):

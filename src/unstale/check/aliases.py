@@ -13,10 +13,10 @@ from unstale.base.files import read_bytes
 from unstale.project.walk import listing
 
 _CONFIG = re.compile(r"[tj]sconfig.*\.json")
-_COMMENT = re.compile(r"^\s*//.*|(?<!\S)/\*(?s:.*?)\*/", re.MULTILINE)
-_BASE = re.compile(r'"baseUrl"\s*:\s*"([^"]*)"')
-_PATHS = re.compile(r'"paths"\s*:\s*\{([^}]*)')
-_ENTRY = re.compile(r'"([^"]+)"\s*:\s*\[\s*"([^"]+)"')
+_COMMENT = r"(?m)^\s*//.*|(?<!\S)/\*(?s:.*?)\*/"
+_BASE = r'"baseUrl"\s*:\s*"([^"]*)"'
+_PATHS = r'"paths"\s*:\s*\{([^}]*)'
+_ENTRY = r'"([^"]+)"\s*:\s*\[\s*"([^"]+)"'
 _SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mjs", ".vue")
 _ENDINGS = ("", *_SUFFIXES, *(f"/index{suffix}" for suffix in _SUFFIXES))
 
@@ -28,9 +28,9 @@ class Aliases:
         self._bases: list[Path] = []
         self._patterns: list[str] = []
         for folder, text in _configs(folders):
-            base = folder / (found[1] if (found := _BASE.search(text)) else ".")
+            base = folder / (found[1] if (found := re.search(_BASE, text)) else ".")
             self._bases += [base] * bool(found)
-            for pattern, target in _ENTRY.findall("".join(_PATHS.findall(text))):
+            for pattern, target in re.findall(_ENTRY, "".join(re.findall(_PATHS, text))):
                 if pattern == "*":
                     self._bases.append(base / target.removesuffix("*"))
                 elif "node_modules" not in target:
@@ -51,4 +51,4 @@ def _configs(folders: Sequence[Path]) -> Iterator[tuple[Path, str]]:
     for folder in folders:
         for name, entry in listing(folder).items():
             if _CONFIG.fullmatch(name) and entry.is_file():
-                yield folder, _COMMENT.sub("", read_bytes(folder / name).decode(errors="replace"))
+                yield folder, re.sub(_COMMENT, "", read_bytes(folder / name).decode(errors="replace"))

@@ -1,21 +1,21 @@
 """A settled suspicion, or a curated fact, in the words that a finding uses."""
 
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from unstale import __version__
-from unstale.base.digest import digest
 from unstale.base.text import count, quoted
 from unstale.check.finding import Cause
-from unstale.facts.fact import Fact
-from unstale.facts.knowledge import Knowledge
-from unstale.facts.mined import title
+from unstale.facts.knowledge import Knowledge, memo_key
 from unstale.ladder.dating import Between, Exact
 from unstale.project.pins import Pin
 from unstale.surface.change import ChangeKind
 from unstale.surface.lookup import Index
 from unstale.surface.subject import Subject
+
+if TYPE_CHECKING:
+    from unstale.facts.fact import Fact
 
 Question = tuple[Subject, ChangeKind]
 
@@ -58,11 +58,12 @@ def verdicts(
     A `faint` subject is not worth starting a package for in an offline check, and may get no verdict.
     """
     memo, found, keys = knowledge.memo(), {}, {}
-    about = digest(
-        "verdicts", __version__, pin.package, pin.version, pin.registry, knowledge.corpus.stamp(pin.package)
-    )
+    about = (pin.package, pin.version, pin.registry, knowledge.corpus.stamp(pin.package))
     for question in questions:
-        keys[question] = (full := digest(about, question, question[0] in faint)), digest(full, "offline")
+        keys[question] = (
+            (full := memo_key("verdict", about, question, question[0] in faint)),
+            f"{full} offline",
+        )
         for key in keys[question][: 1 + knowledge.offline]:
             # A later release may yet add what no release has today.
             if (kept := memo.get(key, Verdict)) and (kept.when or memo.get(key, Verdict, _UNDATED_SECONDS)):
@@ -81,6 +82,8 @@ def verdicts(
 
 
 def mined_cause(pin: Pin, subject: Subject, verdict: Verdict) -> Cause:
+    from unstale.facts.mined import title
+
     package, when, replacement = pin.package, verdict.when, verdict.replacement
     name, pinned = title(package, subject, replacement), f"{package.name} {pin.version}"
     if package.ecosystem == "npm" and not subject.owner and subject.names not in ((), ("default",)):
@@ -118,7 +121,7 @@ def mined_cause(pin: Pin, subject: Subject, verdict: Verdict) -> Cause:
     )
 
 
-def curated_cause(pin: Pin, fact: Fact) -> Cause:
+def curated_cause(pin: Pin, fact: "Fact") -> Cause:
     since = f"Since {pin.package.name} {fact.when.first}: " if fact.when else ""
     return Cause(
         package=pin.package,

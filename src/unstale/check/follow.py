@@ -3,7 +3,8 @@
 It infers nothing that the surface does not state, and stops wherever a type is unknown.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Literal
 
 from msgspec import Struct
@@ -50,36 +51,38 @@ class _Value(Struct, frozen=True):
     """For a method, whether a derived class's may be the one that is called."""
 
 
-def follow(ecosystem: Ecosystem, index: Index, reference: Reference) -> list[Suspicion]:
-    return [] if reference.guarded else list(_Follower(ecosystem, index).follow(reference))
-
-
 def _deprecates_only_making(symbol: Symbol) -> bool:
     return symbol.kind == "class" and "__init__" in (symbol.deprecated or "")
 
 
-class _Follower:
+class Follower:
+    """Chains that pass through one variable share their first steps, which are taken only once."""
+
     def __init__(self, ecosystem: Ecosystem, index: Index) -> None:
         self.index, self.is_python = index, ecosystem == "pypi"
         self.found: list[Suspicion] = []
+        self._taken: dict[tuple[object, ...], tuple[_Value | None, list[Suspicion]]] = {}
 
-    def follow(self, reference: Reference) -> Iterator[Suspicion]:
+    def follow(self, reference: Reference) -> list[Suspicion]:
+        if reference.guarded:
+            return []
+        self.found = []
         value, steps = self._module(reference), reference.steps
-        for position, step in enumerate(steps):
+        for step, following in zip_longest(steps, steps[1:]):
             if not value:
                 break
-            is_used = position + 1 < len(steps) or reference.ending == "unpacked"
-            value = self._step(value, step, is_used, steps[position + 1 : position + 2])
-            if isinstance(step, Member) and step.form != "access" and position + 1 < len(steps):
-                self._repeat_at_use(step, steps[position + 1])
+            is_used = following is not None or reference.ending == "unpacked"
+            value = self._take(value, step, is_used, isinstance(following, Call))
+            if isinstance(step, Member) and step.form != "access" and following is not None:
+                self._repeat_at_use(step, following)
         if value and value.pending and reference.ending != "other":
             is_stored = reference.ending == "property"
             self.found.append(replace(value.pending, surety="doubtful" if is_stored else "if-dated"))
-        return (suspicion for suspicion in self.found if Subject.parse(str(suspicion.subject)))
+        return [suspicion for suspicion in self.found if Subject.parse(str(suspicion.subject))]
 
     def _repeat_at_use(self, name: Member, use: Step) -> None:
         """A stub, a deprecated name or a destructured `undefined` does no harm until it is used."""
-        found = self.found[-1] if self.found and self.found[-1].member is name else None
+        found = self.found[-1] if self.found and self.found[-1].member == name else None
         if (
             not found
             or not isinstance(use, Call | Member)
@@ -112,7 +115,16 @@ class _Follower:
         self.found.append(Suspicion(subject, "removed", reference.place))
         return None
 
-    def _step(self, value: _Value, step: Step, is_used: bool, following: Sequence[Step]) -> _Value | None:
+    def _take(self, value: _Value, step: Step, is_used: bool, is_called: bool) -> _Value | None:
+        if taken := self._taken.get(key := (value, step, is_used, is_called)):
+            self.found += taken[1]
+            return taken[0]
+        earlier = len(self.found)
+        reached = self._step(value, step, is_used, is_called)
+        self._taken[key] = reached, self.found[earlier:]
+        return reached
+
+    def _step(self, value: _Value, step: Step, is_used: bool, is_called: bool) -> _Value | None:
         if isinstance(step, Await):
             return _Value(value.subject, value.paths, value.is_instance, value.is_exact)
         if value.pending:
@@ -120,7 +132,7 @@ class _Follower:
                 self.found.append(value.pending)
             return None
         if isinstance(step, Member):
-            return self._member(value, step, is_used, any(isinstance(next_, Call) for next_ in following))
+            return self._member(value, step, is_used, is_called)
         if isinstance(step, Call):
             return self._call(value, step)
         is_type = all(symbol.kind in ("class", "type") for symbol in self._symbols(value.paths))
@@ -227,15 +239,14 @@ class _Follower:
         return _Value(named or written, paths, is_instance=True, is_exact=False)
 
     def _keywords(self, subject: Subject, symbol: Symbol, call: Call, is_open: bool) -> None:
-        if symbol.parameters is None:
+        given = [(argument.keyword, argument) for argument in call.arguments if argument.keyword]
+        if symbol.parameters is None or not given:
             return
         listed = {
             parameter.name: parameter for parameter in symbol.parameters if parameter.passed != "position"
         }
         takes_options = {parameter.of for parameter in listed.values()}
-        for argument in call.arguments:
-            if not (name := argument.keyword):
-                continue
+        for name, argument in given:
             keyword = Subject(subject.module, subject.names, name)
             if name in listed:
                 is_its_own = self.is_python or listed[name].of == argument.position
@@ -251,9 +262,9 @@ class _Follower:
     def _look_at(
         self, subject: Subject, symbols: Sequence[Symbol], place: Place, step: Member | None, is_used: bool
     ) -> None:
-        if is_used and all(symbol.throws is not None for symbol in symbols):
+        if is_used and None not in [symbol.throws for symbol in symbols]:
             self.found.append(Suspicion(subject, "now-throws", place, "if-dated", step))
-        elif all(symbol.deprecated is not None for symbol in symbols):
+        elif None not in [symbol.deprecated for symbol in symbols]:
             self.found.append(Suspicion(subject, "deprecated", place, member=step))
 
     def _symbols(self, paths: Sequence[str]) -> list[Symbol]:

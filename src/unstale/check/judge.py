@@ -1,25 +1,30 @@
 """Judges all of a run's references to one pinned package, so that each rung is asked only once."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from unstale.base.errors import UnstaleError
 from unstale.base.text import one_line
-from unstale.check.causes import Question, Verdict, mined_cause, verdicts
 from unstale.check.finding import Edit, Finding, Level, Skip
-from unstale.check.follow import Suspicion, follow
+from unstale.check.follow import Follower, Suspicion
 from unstale.check.sources import SourceFile
 from unstale.ecosystems.imports import import_root, is_within
 from unstale.facts.knowledge import Knowledge
 from unstale.ladder.dating import Exact
 from unstale.project.pins import Pin
-from unstale.project.recorded import read_package
 from unstale.surface.lookup import Index
 from unstale.surface.subject import Subject
 from unstale.syntax.reference import Member, Reference
+
+if TYPE_CHECKING:
+    from unstale.check.causes import Question, Verdict
 
 Uses = Sequence[tuple[SourceFile, Reference]]
 _Suspected = list[tuple[SourceFile, Reference, Suspicion]]
@@ -36,10 +41,13 @@ def judge(knowledge: Knowledge, root: Path, pin: Pin, uses: Uses) -> tuple[list[
         index = knowledge.surface(
             package, pin.version, pin.registry, {reference.module for _, reference in uses}
         )
+        follower = Follower(package.ecosystem, index)
         for file, reference in uses:
             if within := _within(pin, index, reference):
-                suspected += [(file, reference, found) for found in follow(package.ecosystem, index, within)]
+                suspected += [(file, reference, found) for found in follower.follow(within)]
         if suspected:
+            from unstale.check.causes import verdicts
+
             asked = [found for _, _, found in suspected]
             faint = {s.subject for s in asked} - {s.subject for s in asked if s.surety != "faint"}
             settled = verdicts(knowledge, pin, index, {(s.subject, s.kind) for s in asked}, faint)
@@ -75,13 +83,10 @@ def _unaliased(pin: Pin, reference: Reference) -> Reference:
 def _within(pin: Pin, index: Index, reference: Reference) -> Reference | None:
     """The reference as it enters this package: `from google.cloud import storage` starts above it."""
     if pin.package.ecosystem == "npm":
-        return (
-            reference
-            if index.symbols
-            and not re.search(r"[?!]|\.(?!m?js$)\w+$", reference.module.removeprefix(pin.package.name))
-            else None
-        )
-    while not any(is_within(reference.module, root) for root in index.roots):
+        subpath = reference.module.removeprefix(pin.package.name)
+        is_asset = subpath and re.search(r"[?!]|\.(?!m?js$)\w+$", subpath)
+        return reference if index.symbols and not is_asset else None
+    while not _is_under(reference.module, index.roots):
         if not reference.steps or not isinstance(first := reference.steps[0], Member) or first.guarded:
             return None
         reference = replace(
@@ -90,11 +95,17 @@ def _within(pin: Pin, index: Index, reference: Reference) -> Reference | None:
     return reference
 
 
+@lru_cache
+def _is_under(module: str, roots: tuple[str, ...]) -> bool:
+    return any(is_within(module, root) for root in roots)
+
+
 def _from_record(
     root: Path, pin: Pin, uses: Uses, settled: dict[Question, Verdict]
 ) -> Iterator[tuple[SourceFile, Reference, Suspicion]]:
     """A teammate's machine may have dated what this one cannot."""
     from unstale.check.recorded import named_by, recorded_verdicts
+    from unstale.project.recorded import read_package
 
     if record := read_package(root, pin.package, pin.version):
         known = recorded_verdicts(record.mined)
@@ -119,6 +130,8 @@ def _finding(
         return None
     is_mild = verdict.kind == "deprecated" or found.surety == "doubtful" or verdict.by_typings
     level: Level = "warning" if is_mild else "error"
+    from unstale.check.causes import mined_cause
+
     cause, edit = mined_cause(pin, found.subject, verdict), _edit(pin, reference, found, verdict)
     return file.finding(found.place.start, found.place.end, level, cause, edit)
 

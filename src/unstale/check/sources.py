@@ -24,15 +24,18 @@ ECOSYSTEMS: dict[str, Ecosystem] = {
     ),
 }
 
-BUILT = re.compile(r"(?:^|/)(?:dist|build|vendor(?:ed)?|_vendor|third[-_]party|(?:__)?generated(?:__)?)/")
-_GENERATED_NAME = re.compile(r"[._](?:min|gen|generated|bundle)\.\w+$|_pb2(?:_grpc)?\.pyi?$")
-_GENERATED = re.compile(
-    r"^\W*(?:.{0,80}@generated|.{0,120}\bdo not (?:edit|modify)\b|(?:this (?:file|code) (?:is|was) |code )?"
-    r"(?:auto(?:matically)?[- ]?generated|generated (?:by|from|with|automatically)))",
-    re.IGNORECASE | re.MULTILINE,
+_BUILT = frozenset(
+    {"dist", "build", "vendor", "vendored", "_vendor", "third-party", "third_party"}
+    | {"generated", "__generated", "generated__", "__generated__"}
 )
-_IGNORE = re.compile(r"(?:#|//|/\*|<!--)[ \t]*unstale[:-] ?ignore(-file)?\b", re.IGNORECASE)
-_COMMENT_LINE = re.compile(r"\s*(?:#|//|\{?/\*|<!--)")
+_GENERATED_NAME = r"[._](?:min|gen|generated|bundle)\.\w+$|_pb2(?:_grpc)?\.pyi?$"
+_GENERATED = (
+    r"(?im)^\W*(?:.{0,80}@generated|.{0,120}\bdo not (?:edit|modify)\b"
+    r"|(?:this (?:file|code) (?:is|was) |code )?(?:auto(?:matically)?[- ]?generated"
+    r"|generated (?:by|from|with|automatically)))"
+)
+_IGNORE = r"(?i)(?:#|//|/\*|<!--)[ \t]*unstale[:-] ?ignore(-file)?\b"
+_COMMENT_STARTS = ("#", "//", "/*", "{/*", "<!--")
 
 
 class SourceFile:
@@ -49,7 +52,8 @@ class SourceFile:
             raise BadInput("it is not UTF-8 text")
         self.mark = "\ufeff" * self.raw.startswith("\ufeff")
         # Each byte of another encoding, and a lone CR, is swapped for one character that a parser takes.
-        self.text = re.sub("[\udc80-\udcff]", "?", re.sub(r"\r(?!\n)", "\n", self.raw[len(self.mark) :]))
+        text = re.sub(r"\r(?!\n)", "\n", self.raw[len(self.mark) :])
+        self.text = text.encode(errors="replace").decode()
         self._cells = None
         if self.suffix == ".ipynb":
             from unstale.syntax.notebook import notebook_source
@@ -62,13 +66,16 @@ class SourceFile:
         return "cells.py" if self._cells is not None else self.path.name
 
     def is_left_alone(self) -> bool:
+        if "unstale" in self.text and any(found[1] for found in re.finditer(_IGNORE, self.text)):
+            return True
+        starts = (*_COMMENT_STARTS, "*", '"""')
         head = "\n".join(
-            line
-            for line in self.text[:1500].splitlines()[:12]
-            if _COMMENT_LINE.match(line) or line.lstrip().startswith(("*", '"""'))
+            line for line in self.text[:1500].splitlines()[:12] if line.lstrip().startswith(starts)
         )
-        asked = any(found[1] for found in _IGNORE.finditer(self.text)) if "unstale" in self.text else False
-        return asked or bool(_GENERATED_NAME.search(self.path.name) or _GENERATED.search(head))
+        may_say_so = "generated" in head.lower() or "do not" in head.lower()
+        return bool(
+            re.search(_GENERATED_NAME, self.path.name) or (may_say_so and re.search(_GENERATED, head))
+        )
 
     def finding(
         self, start: int, end: int, level: Level, cause: Cause, edit: Edit | None = None
@@ -76,7 +83,9 @@ class SourceFile:
         """None where a comment on the line, or alone on the line above, asks for silence."""
         number = bisect_right(self._starts, start)
         line, above = self._line(number), self._line(number - 1)
-        if _IGNORE.search(line) or (_COMMENT_LINE.match(above) and _IGNORE.search(above)):
+        if re.search(_IGNORE, line) or (
+            above.lstrip().startswith(_COMMENT_STARTS) and re.search(_IGNORE, above)
+        ):
             return None
         column = start - self._starts[number - 1] + 1
         length = max(min(end - start, len(line) - column + 1), 1)
@@ -119,7 +128,7 @@ def find_files(
             raise BadInput(f"{given} does not exist. Give files or folders of the project.")
         path = given.parent.resolve() / given.name if given.is_file() else given.resolve()
         inside = (
-            (name for name in walk(path, keep=is_wanted) if not BUILT.search(name)) if path.is_dir() else None
+            (name for name in walk(path, keep=is_wanted) if not is_built(name)) if path.is_dir() else None
         )
         for file in (
             [path] * is_wanted(path.as_posix()) if inside is None else (path / name for name in inside)
@@ -130,6 +139,11 @@ def find_files(
                 or not ignores(excluded, file.relative_to(root).as_posix(), False)
             ):
                 yield file
+
+
+def is_built(path: str) -> bool:
+    """Whether a relative path passes through a folder of output or of others' code."""
+    return not _BUILT.isdisjoint(path.split("/")[:-1])
 
 
 def shown_path(path: Path) -> str:

@@ -7,7 +7,7 @@ import signal
 import sys
 import threading
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from unstale.base.errors import UnstaleError
 from unstale.cli.parser import build_parser
@@ -17,11 +17,27 @@ from unstale.cli.terminal import Terminal
 def start() -> NoReturn:
     """The program's entry. A short run spends a fifth of its time collecting garbage and shutting down."""
     gc.set_threshold(200_000)
+    if sys.argv[1:2] in (["check"], ["hook"]):
+        _load_msgspec()
     status = main()
     if sum(not thread.daemon for thread in threading.enumerate()) > 1:
         sys.exit(status)
     sys.stderr.flush()
     os._exit(status)
+
+
+def _load_msgspec() -> None:
+    """msgspec prefers typing_extensions to typing where it finds it, which loads `inspect` and `ast` too.
+
+    That is a tenth of a check, and adds nothing from Python 3.11 on, so it is hidden for this one import.
+    """
+    modules: dict[str, Any] = sys.modules
+    if "typing_extensions" not in modules:
+        modules["typing_extensions"] = None
+        try:
+            importlib.import_module("msgspec")
+        finally:
+            del modules["typing_extensions"]
 
 
 def main(argv: Sequence[str] | None = None) -> int:

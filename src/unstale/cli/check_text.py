@@ -1,6 +1,5 @@
 """A check's report for a person at a terminal."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -89,6 +88,8 @@ def _headline(finding: Finding, level: str, terminal: Terminal) -> str:
 
 def _columns(text: str) -> int:
     """On a terminal an accent takes no room, and an ideograph takes two columns."""
+    import unicodedata
+
     return sum(
         1 + (unicodedata.east_asian_width(char) in "WF") for char in text if not unicodedata.combining(char)
     )

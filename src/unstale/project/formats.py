@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from unstale.ecosystems.package import Ecosystem
-from unstale.project.records import Lock
+
+if TYPE_CHECKING:
+    from unstale.project.records import Lock
 
 
 class Format(Struct, frozen=True):
@@ -49,7 +52,7 @@ def lockfiles(ecosystem: Ecosystem, names: Iterable[str]) -> list[tuple[str, For
 
 def choose_lock(
     ecosystem: Ecosystem, folder: Path, names: Iterable[str], manager: str = ""
-) -> tuple[Lock | None, dict[Path, str]]:
+) -> "tuple[Lock | None, dict[Path, str]]":
     """The lockfile that counts in a folder, and the reason for passing over each other one."""
     found = sorted(lockfiles(ecosystem, names), key=lambda item: item[1].manager != manager)
     if not found:

@@ -27,12 +27,26 @@ class _Versioned(Struct):
     format: int = FORMAT
 
 
+class _Imports(Struct):
+    imports: tuple[str, ...] = ()
+
+
+class _RecordedImports(Struct):
+    mined: _Imports
+
+
 def package_path(package: Package, version: str, ending: str) -> str:
     return f"{FOLDER}/{package.ecosystem}/{package.slug}@{version}.{ending}"
 
 
 def read_package(root: Path, package: Package, version: str) -> RecordedPackage | None:
     return read_record(root, package_path(package, version, "json"), RecordedPackage)
+
+
+def read_imports(root: Path, package: Package, version: str) -> tuple[str, ...]:
+    """The modules that a package was seen to have, without decoding its changes."""
+    record = read_record(root, package_path(package, version, "json"), _RecordedImports)
+    return record.mined.imports if record else ()
 
 
 def read_record(root: Path, name: str, shape: type[T]) -> T | None:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from unstale.project.ignore import Rule, ignores, ignores_entry, parse_rules, read_rules
+from unstale.project.ignore import Rule, ignores_entry, parse_rules, read_rules
 
 INSTALLED = frozenset({"node_modules", "bower_components", "site-packages", "__pycache__", "__pypackages__"})
 _ENVIRONMENT_MARKS = frozenset({"pyvenv.cfg", "conda-meta"})
@@ -35,6 +35,12 @@ def walk(
             else:
                 found.append(path)
     return iter(sorted(found))
+
+
+def would_reach(top: Path, file: Path) -> bool:
+    """Whether the names and ignore rules on the way let a walk from `top` come to the file."""
+    names = file.relative_to(top).parts
+    return all(map(may_enter, names[:-1])) and _rules_down(top, names, False) is not None
 
 
 def may_enter(name: str) -> bool:
@@ -69,12 +75,18 @@ def _is_file(entry: os.DirEntry[str]) -> bool:
 def _rules_above(root: Path) -> tuple[str, list[Rule]]:
     """The root's path in its repository, and the rules from above, unless they ignore the root itself."""
     top = repository_top(root)
-    if top is None:
+    names = root.relative_to(top).parts if top else ()
+    if not top or (rules := _rules_down(top, names, True)) is None:
         return "", []
+    return "".join(f"{name}/" for name in names), rules
+
+
+def _rules_down(top: Path, names: Sequence[str], is_folder: bool) -> list[Rule] | None:
+    """Those that hold for an entry below `top`, or None if they ignore it or a folder on the way."""
     rules, prefix = read_rules(top / ".git/info/exclude", ""), ""
-    for part in root.relative_to(top).parts:
+    for depth, name in enumerate(names, 1):
         rules = read_rules(top / prefix / ".gitignore", prefix) + rules
-        prefix += part + "/"
-        if ignores(rules, prefix[:-1], True):
-            return "", []
-    return prefix, rules
+        if ignores_entry(rules, prefix + name, is_folder or depth < len(names)):
+            return None
+        prefix += name + "/"
+    return rules

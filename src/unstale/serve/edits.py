@@ -6,10 +6,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-_PATCHED_FILE = re.compile(
-    r"^\*\*\* (Add|Update|Delete) File: (.+)\n(?:\*\*\* Move to: (.+)\n)?", re.MULTILINE
-)
-_CHUNK_END = re.compile(r"^(?:@@|\*\*\* ).*\n?", re.MULTILINE)
+_PATCHED_FILE = r"(?m)^\*\*\* (Add|Update|Delete) File: (.+)\n(?:\*\*\* Move to: (.+)\n)?"
+_CHUNK_END = r"(?m)^(?:@@|\*\*\* ).*\n?"
 
 
 class Numbered(Struct, frozen=True):
@@ -53,13 +51,13 @@ def replaced(old: str, new: str) -> Passage:
 
 def patched(folder: Path, patch: str) -> Iterator[Edited]:
     """The files that an `apply_patch` call leaves behind. Its chunks have no line numbers."""
-    _, *parts = _PATCHED_FILE.split(patch.replace("\r\n", "\n"))
+    _, *parts = re.split(_PATCHED_FILE, patch.replace("\r\n", "\n"))
     for action, name, moved, body in zip(*[iter(parts)] * 4, strict=True):
         path = folder / (moved or name).strip()
         if action == "Add":
             yield Edited(path, Numbered(None))
         elif action == "Update":
-            chunks = (_after(chunk.rstrip("\n").split("\n")) for chunk in _CHUNK_END.split(body))
+            chunks = (_after(chunk.rstrip("\n").split("\n")) for chunk in re.split(_CHUNK_END, body))
             whole_lines = (Passage(f"\n{c.text}\n", tuple(at + 1 for at in c.new)) for c in chunks)
             yield Edited(path, Passages(tuple(whole_lines)))
 

@@ -11,11 +11,10 @@ from unstale.base.errors import UnstaleError
 from unstale.base.memo import Memo
 from unstale.check.checker import Checker
 from unstale.check.finding import Finding, Skip
-from unstale.check.sources import BUILT, SourceFile
+from unstale.check.sources import SourceFile, is_built
 from unstale.check.wording import context
 from unstale.check.workspaces import project_root
-from unstale.project.ignore import ignores_entry, read_rules
-from unstale.project.walk import may_enter, repository_top
+from unstale.project.walk import repository_top, would_reach
 from unstale.serve.edits import Cell, Edited, Numbered, Passages, located
 from unstale.serve.event import Event
 
@@ -31,7 +30,9 @@ class _Told:
 
     def has(self, item: Finding | Skip) -> bool:
         age = float("inf") if self._event.session else _UNNAMED_SESSION_SECONDS
-        return bool(self._memo.get(self._key(item), bool, age))
+        was_told = bool(self._memo.get(self._key(item), bool, age))
+        # Where nothing can be remembered, a notice would come again after every edit.
+        return was_told or (isinstance(item, Skip) and self._memo.fault is not None)
 
     def add(self, item: Finding | Skip) -> None:
         self._memo.put(self._key(item), True)
@@ -79,16 +80,7 @@ def answer(event: Event) -> str:
 def _is_own(path: Path, folder: Path) -> bool:
     """Whether a check of the whole project would reach the file, found without walking the project."""
     top = repository_top(path.parent) or (folder if path.is_relative_to(folder) else path.parent)
-    within = path.relative_to(top)
-    if BUILT.search(within.as_posix()) or not all(map(may_enter, within.parts[:-1])):
-        return False
-    rules, prefix = read_rules(top / ".git/info/exclude", ""), ""
-    for depth, name in enumerate(within.parts, 1):
-        rules = read_rules(top / prefix / ".gitignore", prefix) + rules
-        if ignores_entry(rules, prefix + name, depth < len(within.parts)):
-            return False
-        prefix += name + "/"
-    return True
+    return not is_built(path.relative_to(top).as_posix()) and would_reach(top, path)
 
 
 def _on_written_lines(findings: list[Finding], edited: Edited) -> list[Finding]:
