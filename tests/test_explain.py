@@ -1,5 +1,6 @@
 import pytest
 
+from unstale import api
 from unstale.check.clues import Clue, clues
 
 
@@ -98,3 +99,28 @@ def test_with_no_project_only_the_corpus_or_a_named_package_is_asked(unstale, re
     assert "No known change" in unstale("explain", text).out and registry.asked == []
     assert answers(unstale("explain", text, "--package", "pypi:acme", "--json")) == [("pypi:acme", "2.0")]
     assert unstale("explain", " ").status == 2
+
+
+@pytest.mark.parametrize("shop", ["examples/shop", "packages/shop"])
+@pytest.mark.parametrize("is_locked", [True, False])
+@pytest.mark.parametrize(
+    ("text", "releases"),
+    [
+        ("Error: .partial() cannot be used on object schemas containing refinements", ["4.3.0"]),
+        ("TypeError: Cannot read properties of undefined (reading 'map')\n    at src/a.mjs:3:14", ["4.0.0"]),
+        ("TypeError: z.iban is not a function", []),
+    ],
+)
+def test_a_project_inside_a_repository_answers_for_itself(
+    lock, write, tmp_path, shop, is_locked, text, releases
+):
+    write(".git/HEAD", "")
+    lock(zod="3.25.76")
+    lock(shop, zod="4.6.7")
+    if not is_locked:
+        (tmp_path / shop / "package-lock.json").unlink()
+    code = 'import * as z from "zod";\nconst { error } = z.any().safeParse(1);\nerror.errors.map(f);'
+    write(f"{shop}/src/a.mjs", code)
+    for folder in (shop, f"{shop}/src"):
+        causes, _ = api.explain(text, folder=tmp_path / folder, offline=True)
+        assert [(cause.version, str(cause.when)) for cause in causes] == [("4.6.7", r) for r in releases]

@@ -139,7 +139,7 @@ def explain(
 
     with checker_for(root := project_folder(folder), offline, progress) as checker:
         suspect = package_named(package, checker.knowledge.corpus, root) if package else None
-        return explain_text(checker, text, suspect), list(dict.fromkeys(checker.knowledge.notes))
+        return explain_text(checker, text, suspect, root), list(dict.fromkeys(checker.knowledge.notes))
 
 
 @contextmanager

@@ -12,7 +12,6 @@ from msgspec.structs import replace
 from unstale.base.errors import BadInput
 from unstale.check.detect import Detector
 from unstale.check.finding import NO_PROJECT, Finding, Report, Skip
-from unstale.check.fix import apply_fixes
 from unstale.check.judge import judge
 from unstale.check.owners import Owners
 from unstale.check.sources import ECOSYSTEMS, SourceFile, find_files, shown_path
@@ -64,7 +63,11 @@ class Checker:
                 skipped.append(Skip(getattr(error, "strerror", None) or str(error), shown_path(path)))
         report = self.check_sources(files, lines, types)
         report = replace(report, skipped=(*skipped, *report.skipped))
-        return apply_fixes(report, files) if fix else report
+        if not fix:
+            return report
+        from unstale.check.fix import apply_fixes
+
+        return apply_fixes(report, files)
 
     def check_sources(
         self, files: Sequence[SourceFile], lines: Lines | None = None, types: bool = False
@@ -83,9 +86,10 @@ class Checker:
                 for reference in found:
                     for pin in owners.of(reference.module):
                         uses[pin].append((file, reference))
-                curated += self._detector.findings(file, owners.pins, found)
+                tied = {(pin.package, pin.version): pin for pin in owners.tied(found)}
+                curated += self._detector.findings(file, [*owners.pins, *tied.values()], found)
                 by_name += self._detector.about(file, owners.pins)
-                pins |= owners.by_version
+                pins |= tied | owners.by_version
                 skipped += sorted(owners.skipped, key=str)
         judged = self.knowledge.each(
             lambda pin: judge(self.knowledge, self.root, pin, uses[pin]), list(uses), "checking"
@@ -115,6 +119,11 @@ class Checker:
             len(files) - astray,
             pins=tuple(dict.fromkeys(against)),
         )
+
+    def pins_below(self, folder: Path, top: Path) -> list[Pin]:
+        """Those of the workspaces that hold the folder and lie below `top`, the nearest one's first."""
+        around = (found for e in packages.ECOSYSTEMS for found in self._workspaces.around(folder, e))
+        return [pin for at, pinned in around if top in at.parents for pin in pinned.pins]
 
     def _owners(self, folder: Path, ecosystem: Ecosystem) -> Owners:
         return Owners(

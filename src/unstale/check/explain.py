@@ -13,14 +13,18 @@ from unstale.check.checker import Checker
 from unstale.check.clues import Clue, clues, frames
 from unstale.check.finding import Cause
 from unstale.check.trace import traced
+from unstale.check.workspaces import locked_folder
 from unstale.ecosystems.imports import import_root
 from unstale.ecosystems.package import Package
 from unstale.facts.fact import Fact
 from unstale.facts.knowledge import Knowledge
 from unstale.project.naming import dependencies_here
-from unstale.project.pins import Pin, pin_all
+from unstale.project.pins import Pin, is_in_step, pin_all, tied_pins
 from unstale.project.usage import scan_usage
+from unstale.project.walk import up_to
 from unstale.syntax.rules import is_code
+
+_Places = list[tuple[Path, int]]
 
 MAX_CHARACTERS = 2**20
 _MOST_CLUES, _MOST_FRAMES, _FEW_PINS = 20, 5, 8
@@ -28,33 +32,41 @@ _TELLING_LENGTH = 20
 _SAID_OF_ANYTHING = re.compile(r"reading '|is not (?:a \w+|iterable|defined)|has no attribute|Assertion")
 
 
-def explain_text(checker: Checker, text: str, suspect: Package | None) -> list[Cause]:
-    return explain_against(checker, text, pins_to_try(checker, suspect))
+def explain_text(
+    checker: Checker, text: str, suspect: Package | None, folder: Path | None = None
+) -> list[Cause]:
+    """`folder` is where the question is asked, which may be a project of its own inside the root."""
+    return explain_against(checker, text, pins_to_try(checker, suspect, folder), folder)
 
 
-def explain_against(checker: Checker, text: str, pins: Sequence[Pin]) -> list[Cause]:
+def explain_against(
+    checker: Checker, text: str, pins: Sequence[Pin], folder: Path | None = None
+) -> list[Cause]:
     if not text.strip():
         raise BadInput("There is no text to explain. Pass the error as an argument, or pipe it in.")
     # A build log may be huge; its errors stand at its end.
     text, knowledge = plain(text[-MAX_CHARACTERS:]).replace("\\\\", "/"), checker.knowledge
+    places = _own_frames(checker.root, folder or Path.cwd(), text)
+    tied = [
+        pin for pin in tied_pins(knowledge.corpus, pins, checker.settings.ignore) if is_in_step(pin, pins)
+    ]
     found = [
         curated_cause(pin, fact)
-        for pin in pins
+        for pin in (*pins, *tied)
         for fact in knowledge.curated(pin.package)
         if _fits(fact, pin, text)
     ]
-    found = [cause for cause in found if not _is_elsewhere(checker, cause, text)]
+    found = [cause for cause in found if not _is_elsewhere(checker, cause, text, places)]
     for clue in clues(text)[:_MOST_CLUES]:
         word = clue.name or clue.keyword or re.split(r"[./]", clue.module or "")[-1]
         if not any(word in re.findall(r"[\w$]+", f"{cause.symbol} {cause.message}") for cause in found):
             found += traced(knowledge, _suspects(checker, pins, clue, text), clue, text)
-    return list(dict.fromkeys(found or _at_frames(checker, text)))
+    return list(dict.fromkeys(found or _at_frames(checker, places)))
 
 
-def pins_to_try(checker: Checker, suspect: Package | None) -> list[Pin]:
+def pins_to_try(checker: Checker, suspect: Package | None, folder: Path | None = None) -> list[Pin]:
     """With no project, the corpus's packages at their newest: a name in an error may be private."""
-    knowledge = checker.knowledge
-    pins, _ = pin_all(knowledge, dependencies_here(checker.root), checker.settings.ignore, ())
+    knowledge, pins = checker.knowledge, _pins_at(checker, folder or checker.root)
     if suspect:
         own = [pin for pin in pins if pin.package == suspect]
         ladder = None if own else knowledge.audited_ladder(suspect) or knowledge.ladder(suspect)
@@ -63,6 +75,15 @@ def pins_to_try(checker: Checker, suspect: Package | None) -> list[Pin]:
     return pins or [
         Pin(ladder.package, _last_measured(knowledge, ladder.package), ()) for ladder in ladders if ladder
     ]
+
+
+def _pins_at(checker: Checker, folder: Path) -> list[Pin]:
+    """The whole project's. Where the folder's own workspace has a package, only that version counts."""
+    top = locked_folder(folder, checker.root)
+    near = checker.pins_below(folder, top) if folder != top else []
+    named = {pin.package for pin in near}
+    others = [dependency for dependency in dependencies_here(top) if dependency.package not in named]
+    return near + pin_all(checker.knowledge, others, checker.settings.ignore, ())[0]
 
 
 def _last_measured(knowledge: Knowledge, package: Package) -> str:
@@ -107,30 +128,33 @@ def _suspects(checker: Checker, pins: Sequence[Pin], clue: Clue, text: str) -> l
     return using or (pins if len(pins) <= _FEW_PINS else [])
 
 
-def _own_frames(checker: Checker, text: str) -> list[tuple[Path, int]]:
-    places = []
+def _own_frames(root: Path, folder: Path, text: str) -> _Places:
+    """A tool prints paths from where it ran, which is taken to be the nearest folder that has the file."""
+    places, bases = [], up_to(folder, root) or [root]
     for name, line in frames(text):
         with suppress(OSError, ValueError):
-            path = Path(name).resolve()
-            is_own = path.is_relative_to(checker.root) and {"node_modules", "site-packages"}.isdisjoint(
-                path.parts
-            )
-            places += [(path, line)] if is_own and path.is_file() else []
+            path = next(((base / name).resolve() for base in bases if (base / name).is_file()), None)
+            if (
+                path
+                and path.is_relative_to(root)
+                and {"node_modules", "site-packages"}.isdisjoint(path.parts)
+            ):
+                places.append((path, line))
     return places[:_MOST_FRAMES]
 
 
-def _is_elsewhere(checker: Checker, cause: Cause, text: str) -> bool:
+def _is_elsewhere(checker: Checker, cause: Cause, text: str, places: _Places) -> bool:
     """Whether the error points at code that, like the error itself, never names the package."""
-    code = [path for path, _ in _own_frames(checker, text) if is_code(path.name)]
+    code = [path for path, _ in places if is_code(path.name)]
     names = [name.encode() for name in checker.knowledge.imports(cause.package)]
     return bool(code) and not any(
         name in data for data in (text.encode(), *map(read_bytes, code)) for name in names
     )
 
 
-def _at_frames(checker: Checker, text: str) -> Iterator[Cause]:
+def _at_frames(checker: Checker, places: _Places) -> Iterator[Cause]:
     """An error that names no API may still point at a line of the project that `check` finds fault with."""
-    for path, line in _own_frames(checker, text):
+    for path, line in places:
         for finding in checker.check(checker.files([path])).findings:
             # A result that was not awaited fails where it is used, some lines further on.
             is_late = finding.cause.kind == "behavior-changed" and 0 < line - finding.line < 10

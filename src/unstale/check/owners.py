@@ -1,20 +1,23 @@
 """Which pinned package an import belongs to, for one file."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from unstale.base.files import stamp
-from unstale.check.aliases import Aliases
 from unstale.check.finding import Skip
 from unstale.check.workspaces import Pinned
 from unstale.ecosystems.imports import import_root, is_within, possible_import
 from unstale.ecosystems.package import Ecosystem
 from unstale.facts.knowledge import Knowledge
-from unstale.project.pins import Pin
-from unstale.project.recorded import package_path, read_package
+from unstale.project.pins import Pin, is_in_step
 from unstale.project.walk import listing, up_to
+from unstale.syntax.reference import Reference
+
+if TYPE_CHECKING:
+    from unstale.check.aliases import Aliases
 
 
 class Owners:
@@ -31,11 +34,27 @@ class Owners:
         self.skipped: set[Skip] = set()
         self.of = cache(self._of)
         self._local = cache(self._local_modules)
-        self._aliases = cache(lambda: Aliases(up_to(folder, around[-1][0])))
+        self._aliases = cache(self._read_aliases)
+        self._is_synced = cache(lambda: (root / ".unstale").is_dir())
         self.has_project = bool(around)
         self.by_version = {(pin.package, pin.version): pin for _, pinned in around for pin in pinned.pins}
         nearest = {(pin.package, pin.aliases): pin for _, pinned in reversed(around) for pin in pinned.pins}
         self.pins = list(nearest.values())
+
+    def tied(self, references: Sequence[Reference]) -> list[Pin]:
+        """Libraries that are not pinned, but that this code imports through a package that is.
+
+        Only such code is judged by them: the version of a library's own command line is not known.
+        """
+        unpinned = {skipped.package for _, pinned in self._around for skipped in pinned.skipped}
+        return [
+            pin
+            for _, pinned in self._around
+            for pin in pinned.tied
+            if pin.package not in unpinned
+            and is_in_step(pin, self.pins)
+            and any(is_within(each.module, pin.dependencies[0].package.name) for each in references)
+        ]
 
     def _of(self, module: str) -> tuple[Pin, ...]:
         """Several for a Python namespace package, where only the surfaces can tell."""
@@ -68,9 +87,14 @@ class Owners:
         return any(is_within(module.lower(), g.lower()) or is_within(g, module) for g in guesses)
 
     def _is_recorded_for(self, pin: Pin, module: str) -> bool:
-        if self._ecosystem == "npm" or not (record := _recorded(self._root, pin)):
+        if self._ecosystem == "npm" or not self._is_synced():
             return False
-        return any(is_within(module, name) for name in record)
+        return any(is_within(module, name) for name in _recorded(self._root, pin))
+
+    def _read_aliases(self) -> "Aliases":
+        from unstale.check.aliases import Aliases
+
+        return Aliases(up_to(self._folder, self._around[-1][0]))
 
     def _local_modules(self) -> set[str]:
         """Names that the project's own files would answer to, from a script's folder or a source root."""
@@ -82,13 +106,16 @@ class Owners:
 
 
 def _recorded(root: Path, pin: Pin) -> tuple[str, ...]:
+    from unstale.project.recorded import package_path
+
     return _read_imports(root, pin, stamp(root / package_path(pin.package, pin.version, "json")))
 
 
 @cache
 def _read_imports(root: Path, pin: Pin, _stamp: object) -> tuple[str, ...]:
-    record = read_package(root, pin.package, pin.version)
-    return record.mined.imports if record else ()
+    from unstale.project.recorded import read_imports
+
+    return read_imports(root, pin.package, pin.version)
 
 
 def _modules_in(folder: Path) -> Iterator[str]:

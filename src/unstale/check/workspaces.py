@@ -6,13 +6,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from unstale import __version__
-from unstale.base.digest import digest
 from unstale.base.files import stamp
-from unstale.ecosystems.package import Ecosystem
-from unstale.facts.knowledge import Knowledge
+from unstale.ecosystems.package import ECOSYSTEMS, Ecosystem
+from unstale.facts.knowledge import Knowledge, memo_key
 from unstale.project.formats import marks
-from unstale.project.pins import Pin, Skipped, pin_all
+from unstale.project.pins import Pin, Skipped, pin_all, tied_pins
 from unstale.project.settings import Settings
 from unstale.project.walk import listing, repository_top, up_to
 
@@ -27,7 +25,8 @@ class Pinned(Struct, frozen=True):
     local: tuple[str, ...] = ()
     """Dependencies that are the project's own packages."""
     stamps: tuple[tuple[str, int, int], ...] = ()
-    """Of the files that its versions were read from."""
+    """Of the files that all this was read from."""
+    tied: tuple[Pin, ...] = ()
 
 
 class Workspaces:
@@ -45,7 +44,7 @@ class Workspaces:
         for place, above in enumerate(chain):
             if names := self._marks(above, ecosystem):
                 found.append((above, self._own(tuple(chain[place:]), ecosystem)))
-                if any("lock" in name for name in names):
+                if _has_lockfile(names):
                     break
         return found
 
@@ -55,7 +54,7 @@ class Workspaces:
         stamps += [
             stamp(above / name) for above in chain[:1] for name in ("patches", "node_modules", ".venv")
         ]
-        key = digest("pins", __version__, ecosystem, stamps, self._settings, self._knowledge.offline)
+        key = memo_key("pins", ecosystem, stamps, self._settings, self._knowledge.offline)
         kept = memo.get(key, Pinned, _RANGES_SECONDS)
         if kept and all(stamp(Path(known[0])) == known for known in kept.stamps):
             return kept
@@ -64,9 +63,10 @@ class Workspaces:
         dependencies = read_project(folder, only=ecosystem).dependencies
         pins, skipped = pin_all(self._knowledge, dependencies, self._settings.ignore, ())
         local = tuple(d.alias or d.package.name for d in dependencies if d.source == "workspace")
-        pinned = Pinned(
-            tuple(pins), tuple(skipped), local, tuple({stamp(folder / d.file) for d in dependencies})
-        )
+        tied = tied_pins(corpus := self._knowledge.corpus, pins, self._settings.ignore)
+        read = {folder / dependency.file for dependency in dependencies}
+        read |= {library.settings_path for library in corpus.libraries if ecosystem == "npm"}
+        pinned = Pinned(tuple(pins), tuple(skipped), local, tuple(map(stamp, read)), tuple(tied))
         if (
             all(dependency.version or dependency.source != "registry" for dependency in dependencies)
             or not skipped
@@ -75,11 +75,21 @@ class Workspaces:
         return pinned
 
 
+def _has_lockfile(names: list[str]) -> bool:
+    return any("lock" in name for name in names)
+
+
 def _marks_in(folder: Path, ecosystem: Ecosystem) -> list[str]:
     names = list(listing(folder))
     if ecosystem == "pypi" and "requirements" in names:
         names += [f"requirements/{name}" for name in listing(folder / "requirements")]
     return sorted(filter(re.compile(marks(ecosystem)).fullmatch, names))
+
+
+def locked_folder(start: Path, root: Path) -> Path:
+    """The nearest folder with a lockfile of its own, which is a project apart from the rest of the root."""
+    locked = (f for f in up_to(start, root) for e in ECOSYSTEMS if _has_lockfile(_marks_in(f, e)))
+    return next(locked, root)
 
 
 def project_root(start: Path) -> Path:

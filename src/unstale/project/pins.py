@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from msgspec import Struct
@@ -11,6 +12,7 @@ from unstale.base.errors import BadInput, UnstaleError
 from unstale.ecosystems.package import Package
 from unstale.ecosystems.release import Ladder
 from unstale.ecosystems.versions import is_version, satisfies
+from unstale.facts.corpus import Corpus
 from unstale.facts.knowledge import Knowledge
 from unstale.project.dependency import Dependency
 
@@ -82,6 +84,34 @@ def pin_all(
     for dependency in pinned:
         groups[dependency.package, dependency.version or ""].append(dependency)
     return [Pin(*key, tuple(groups[key])) for key in sorted(groups)], list(dict.fromkeys(skipped))
+
+
+def tied_pins(corpus: Corpus, pins: Sequence[Pin], ignore: Sequence[str]) -> list[Pin]:
+    """The libraries whose version follows from another package's, as prisma's does from @prisma/client's.
+
+    A library says so by listing that package in `imports`, and in `with` at its own `{version}`. Each pin
+    keeps that package's dependencies.
+    """
+    plain = [pin for pin in pins if pin.package.ecosystem == "npm" and pin.dependencies and not pin.aliases]
+    tied = []
+    for library in corpus.libraries:
+        if library.package.ecosystem == "npm" and not _ignored(library.package, ignore):
+            # A library that cannot be read is reported only to the projects that pin it.
+            with suppress(BadInput):
+                tied += [
+                    replace(p, package=library.package) for p in plain if library.moves_with(p.package.name)
+                ]
+    return tied
+
+
+def is_in_step(tied: Pin, pins: Iterable[Pin]) -> bool:
+    """Whether nothing says otherwise: a pin of the library itself, or another version in the same scope."""
+    scope = tied.dependencies[0].package.name.partition("/")[0]
+    return not any(
+        pin.package == tied.package
+        or (pin.package.name.partition("/")[0] == scope and pin.version != tied.version)
+        for pin in pins
+    )
 
 
 def _ignored(package: Package, patterns: Sequence[str]) -> bool:
