@@ -17,19 +17,22 @@ _TEST = (
 )
 _SCRIPT_TEST = r"""\btypeof\s*\(*[\w$]+(?: as \w+\))?\??\.|["'`]\s+in\s|\bhasOwn|\bReflect\.has\b"""
 _ABSENCE = r"\b(?:Attribute|Import|ModuleNotFound|Type)Error\b"
-_EXPECTED = re.compile(r"raises|assertRaises\w*|assert_raises\w*|throws|throwsAsync|rejects")
+_EXPECTED = r"raises|assertRaises\w*|assert_raises\w*|throws|throwsAsync|rejects"
 _EXPECTED_AFTER = r"toThrow\w*|rejects"
 _EXCUSED = r"(?://|/\*)[\s*/]*@ts-(?:expect-error|ignore)"
 _LEAVES = r"(?:return|continue|break)\b|[\w.]*\b(?:skip|skipTest)\("
 _WORD = r"(?<![\w$])[A-Za-z_$][\w$]*"
 _MAX_TEST = 1000
 """The characters of a condition that are read."""
+_CALLS = ("call", "call_expression")
+_EXPECTING = ("aises", "throws", "rejects", "suppress", "expect")
+"""Part of the name of every function that expects a failure."""
 _CHOICES = ("binary_expression", "ternary_expression", "if_statement")
 _GUARDING = (
     kinds.BLOCKS
     | kinds.BRANCHES
     | {"boolean_operator", "binary_expression", "match_statement", "switch_statement", "try_statement"}
-    | {"with_statement", "decorated_definition", "call", "call_expression"}
+    | {"with_statement", "decorated_definition"}
 )
 
 
@@ -74,6 +77,8 @@ class Guards:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._guards = {tree.root: _NONE}
+        may_expect = any(part in tree.source for part in _EXPECTING)
+        self._guarding = _GUARDING.union(_CALLS) if may_expect else _GUARDING
         self._flags: dict[str, bool] = {}
         self._from = cache(self._guarded_from)
         marks = () if tree.python or "@ts-" not in tree.source else re.finditer(_EXCUSED, tree.source)
@@ -85,7 +90,7 @@ class Guards:
         return self._tree.inherited(node, self._guards, self._enter)
 
     def _enter(self, outer: Guard, parent: Node, child: Node) -> Guard:
-        if outer is _ALL or (kind := parent.kind()) not in _GUARDING:
+        if outer is _ALL or (kind := parent.kind()) not in self._guarding:
             return outer
         if kind == "try_statement":
             return _ALL if self._handles_absence(parent, child) else Guard(True, outer.steps, outer.fallback)
@@ -96,7 +101,7 @@ class Guards:
 
     def _guarded_from(self, node: Node, kind: str) -> int | None:
         """The offset from which the parts of this construct are guarded."""
-        if kind in ("call", "call_expression"):
+        if kind in _CALLS:
             arguments = node.field("arguments") if self._expects_failure(node) else None
             return start(arguments) if arguments else None
         if kind in kinds.BLOCKS:
@@ -127,7 +132,7 @@ class Guards:
             return bool(re.search(_ABSENCE, call.text()))
         if name == "expect":
             return bool(re.fullmatch(_EXPECTED_AFTER, text(self._tree.parent(call).field("property"))))
-        return bool(_EXPECTED.fullmatch(name))
+        return bool(re.fullmatch(_EXPECTED, name))
 
     def _handles_absence(self, statement: Node, child: Node) -> bool:
         """A lone statement without a call can fail in no other way, whatever its handler names."""

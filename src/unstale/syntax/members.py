@@ -32,12 +32,13 @@ class OwnMembers:
         """The class, or its nearest ancestor in the file, that declares or assigns the name."""
         return next((each for each in self._lineage(definition) if self._fields(each, name)), None)
 
+    def _extended(self, definition: Node) -> Value:
+        return self._values.value(classes.only_base(definition))
+
     def _lineage(self, definition: Node) -> list[Node]:
         """A class and those of its ancestors that are in the file."""
         line = [definition]
-        while len(line) < MAX_STEPS and isinstance(
-            base := self._values.value(classes.only_base(line[-1])), Own
-        ):
+        while len(line) < MAX_STEPS and isinstance(base := self._extended(line[-1]), Own):
             line.append(base.definition)
         return line
 
@@ -50,9 +51,7 @@ class OwnMembers:
             return None
         if any((each, writes.ANY) in self._assigned for each in line):
             return None
-        return self._values.once(
-            ("base", line[-1]), lambda: self._values.instance(self._values.value(classes.only_base(line[-1])))
-        )
+        return self._values.once(("base", line[-1]), lambda: self._values.instance(self._extended(line[-1])))
 
     @cached_property
     def _defined(self) -> set[str]:

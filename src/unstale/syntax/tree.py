@@ -118,6 +118,33 @@ def _parsed(source: str, grammar: str) -> Node:
     return root
 
 
+class _Parents(dict[Node, Node]):
+    """Tree-sitter finds a parent by descending from the root, so all that it passes on the way is kept."""
+
+    def __init__(self, root: Node) -> None:
+        super().__init__({root: root})
+        self._root = root
+
+    def __missing__(self, node: Node) -> Node:
+        line = node.ancestors()
+        if len(line) > _SLOW_DEPTH:
+            self._record_all()
+        for child, parent in pairwise((node, *line)):
+            if child in self:
+                break
+            self[child] = parent
+        return self.setdefault(node, self._root)
+
+    def _record_all(self) -> None:
+        """In a deep tree, descending anew for each node would be quadratic."""
+        pending = [self._root]
+        while pending:
+            node = pending.pop()
+            children = node.children()
+            self.update(dict.fromkeys(children, node))
+            pending += children
+
+
 class Tree:
     def __init__(self, source: str, grammar: str) -> None:
         self.source = _readable(source)
@@ -126,7 +153,8 @@ class Tree:
         self.names: dict[str, list[Node]] = defaultdict(list)
         self.nodes: dict[str, list[Node]] = defaultdict(list)
         """By kind, for the kinds that are indexed and are no names."""
-        self._parents = {self.root: self.root}
+        self.parent = _Parents(self.root).__getitem__
+        """The root is its own parent."""
         self._lines = [0, *(found.end() for found in re.finditer("\n", self.source))]
         indexed = kinds.PYTHON_INDEXED if self.python else kinds.SCRIPT_INDEXED
         rules: Any = [{"kind": kind} for kind in (*indexed, "ERROR")]
@@ -149,10 +177,6 @@ class Tree:
         where = node.range()
         return self.span(where.start.index, where.end.index)
 
-    def parent(self, node: Node) -> Node:
-        """The root is its own parent."""
-        return self._parents.get(node) or self._find_parent(node)
-
     def ancestors(self, node: Node) -> Iterator[Node]:
         """From the parent outwards, and no further than any real code is nested."""
         for _ in range(_SLOW_DEPTH):
@@ -173,26 +197,6 @@ class Tree:
 
     def is_broken(self, offset: int) -> bool:
         return bisect_right(self._broken, offset) % 2 == 1
-
-    def _find_parent(self, node: Node) -> Node:
-        """Tree-sitter finds a parent by descending from the root, so all that it passes is kept."""
-        line = node.ancestors()
-        if len(line) > _SLOW_DEPTH:
-            self._record_parents()
-        for child, parent in pairwise((node, *line)):
-            if child in self._parents:
-                break
-            self._parents[child] = parent
-        return self._parents.setdefault(node, self.root)
-
-    def _record_parents(self) -> None:
-        """In a deep tree, descending anew for each node would be quadratic."""
-        pending = [self.root]
-        while pending:
-            node = pending.pop()
-            children = node.children()
-            self._parents.update(dict.fromkeys(children, node))
-            pending += children
 
     def _regions(self, faults: list[Node]) -> list[int]:
         """Alternate starts and ends of the code whose structure cannot be trusted.
