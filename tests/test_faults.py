@@ -17,7 +17,7 @@ from unstale.ecosystems.toolchain import toolchain
 from unstale.ladder.rig import Rig
 from unstale.project.read import read_project
 
-TOKEN = "s3cr3t-t0ken"
+TOKEN = "s3cr3t-t0ken-0123456"
 LOGIN = base64.b64encode(f"me:{TOKEN}".encode()).decode()
 TOOLS = cache_dir() / "tools"
 DOWNLOAD = {"pypi": "/files/acme-1.1.0-py3-none-any.whl", "npm": "/@acme/a/-/1.1.0.tgz"}
@@ -45,6 +45,11 @@ def bisect(unstale, registry, write, empty_cache, monkeypatch):
         return ran.json["observations"][0] if "observations" in ran.json else ran.json
 
     return run
+
+
+def holding_a_secret():
+    files = (path for path in cache_dir().rglob("*") if path.is_file())
+    return [path for path in files if any(secret.encode() in path.read_bytes() for secret in (TOKEN, LOGIN))]
 
 
 @contextmanager
@@ -101,9 +106,7 @@ def test_a_password_in_the_address_is_used_and_stored_nowhere(bisect, registry, 
     registry.authorization = f"Basic {LOGIN}"
     monkeypatch.setenv("UNSTALE_NPM_INSTALLER", installer)
     monkeypatch.setenv("npm_config_@acme:registry", registry.url.replace("//", f"//me:{TOKEN}@"))
-    assert bisect("npm")["outcome"] == "pass"
-    stored = b"".join(path.read_bytes() for path in cache_dir().rglob("*") if path.is_file())
-    assert TOKEN.encode() not in stored and LOGIN.encode() not in stored
+    assert bisect("npm")["outcome"] == "pass" and not holding_a_secret()
 
 
 @pytest.mark.parametrize(
@@ -122,12 +125,17 @@ def test_credentials_as_people_write_them(bisect, registry, write, setting, said
         assert rig.ladder(Package("npm", "@acme/a")).newest() == "1.1.0"
 
 
-def test_a_token_in_the_path_is_not_printed(bisect, registry, monkeypatch):
-    answer = registry.answer
+@pytest.mark.parametrize("ecosystem", ["pypi", "npm"])
+def test_a_token_in_the_path_is_neither_printed_nor_stored(bisect, registry, monkeypatch, ecosystem):
+    answer, address = registry.answer, f"{registry.url}/{TOKEN}"
     registry.answer = lambda path, login: answer(path.removeprefix(f"/{TOKEN}"), login)
-    monkeypatch.setenv("UV_DEFAULT_INDEX", f"{registry.url}/{TOKEN}/simple")
-    del registry.files[DOWNLOAD["pypi"]]
-    assert "<registry>/acme-1.1.0-py3-none-any.whl" in bisect()["detail"]
+    registry.npm["@acme/a"]["versions"]["1.1.0"]["dist"]["tarball"] = address + DOWNLOAD["npm"]
+    monkeypatch.setenv("UV_DEFAULT_INDEX", f"{address}/simple")
+    monkeypatch.setenv("npm_config_@acme:registry", address)
+    content = registry.files.pop(DOWNLOAD[ecosystem])
+    assert "<registry>/" in bisect(ecosystem)["detail"]
+    registry.files[DOWNLOAD[ecosystem]] = content
+    assert bisect(ecosystem)["outcome"] == "pass" and not holding_a_secret()
 
 
 @pytest.mark.parametrize("damage", [lambda path: path.write_text(""), os.remove], ids=["emptied", "removed"])

@@ -14,7 +14,7 @@ from unstale.advise.measured import mine_window
 from unstale.advise.rank import is_used
 from unstale.advise.records import RecordedBlock, RecordedSettings
 from unstale.advise.window import Start
-from unstale.base.errors import Refused, Unfinished, UnstaleError
+from unstale.base.errors import SETBACK, Refused, Unfinished, UnstaleError
 from unstale.base.text import one_line, quoted
 from unstale.facts.knowledge import Knowledge
 from unstale.facts.mined import Mined
@@ -175,7 +175,7 @@ class Planner:
 def _as_failure(error: UnstaleError | OSError) -> UnstaleError:
     """A full disk under the cache costs the packages that need it, and the corpus still serves."""
     if isinstance(error, OSError):
-        return Unfinished(f"{error.filename or 'the cache'}: {error.strerror or error}")
+        return Unfinished(f"{error.filename or 'the cache'}: {error.strerror or error} ({SETBACK})")
     return error
 
 

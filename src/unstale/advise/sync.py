@@ -17,7 +17,7 @@ from unstale.advise.records import RecordedBlock, RecordedSettings
 from unstale.advise.start import Chosen, Origin, choose_start
 from unstale.advise.window import Start
 from unstale.base.drafts import discard_draft, remove_if_empty
-from unstale.base.errors import UNREACHABLE, BadInput, Unfinished
+from unstale.base.errors import SETBACK, UNREACHABLE, BadInput, Unfinished
 from unstale.base.files import pretty_json, write_atomically
 from unstale.ecosystems.package import ECOSYSTEMS
 from unstale.facts.knowledge import Knowledge
@@ -72,7 +72,8 @@ def sync(
     earlier = read_record(root, records.BLOCK, RecordedBlock)
     plan = Planner(knowledge, project, settings, earlier).plan(recorded)
     refuse_to_weaken(plan, earlier)
-    cut_off = [s for s in plan.skipped if UNREACHABLE in s.reason and not knowledge.curated(s.package)]
+    cut_off = [s for s in plan.skipped if UNREACHABLE in s.reason or SETBACK in s.reason]
+    cut_off = [skipped for skipped in cut_off if not knowledge.curated(skipped.package)]
     if cut_off and (check or not any(section.advice.statements for section in plan.sections)):
         raise Unfinished(cut_off[0].reason)
     # Mining may have taken minutes, in which the user's file may have changed.

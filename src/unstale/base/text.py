@@ -29,6 +29,14 @@ def without_credentials(text: str) -> str:
     return re.sub(_USERINFO, "", text)
 
 
+def has_token_in_path(address: str) -> bool:
+    """Whether a part of the path looks random, other than a UUID, by which some hosts name a feed."""
+    parts = re.findall(r"(?<=/)[\w-]{16,}+(?=/|$)", address.partition("://")[2])
+    return any(
+        re.search("[a-z]", part) and re.search(r"[A-Z\d]", part) and part.count("-") < 3 for part in parts
+    )
+
+
 def host_of(address: str, with_port: bool = False) -> str:
     """Empty where that is unclear, as when a password has a `/` in it, which could be taken for the port."""
     found = re.match(r"\w+://([\w.-]+|\[[\w:.]+\])(:\d+)?(?:[/?#]|$)", without_credentials(address))

@@ -14,7 +14,7 @@ import msgspec
 
 from unstale.base.errors import BadInput, Unfinished
 from unstale.base.files import read_text
-from unstale.base.text import one_line, without_credentials
+from unstale.base.text import has_token_in_path, one_line, without_credentials
 from unstale.ecosystems.package import Package
 
 _SETTING = re.compile(r"^[ \t]*+([@/\w][^\s=]*+)[ \t]*+=(.*)$", re.MULTILINE)
@@ -64,6 +64,8 @@ class NpmConfig(msgspec.Struct, frozen=True):
             if re.fullmatch(r"npm_config_(.*:)?registry", name, re.IGNORECASE)
         }
         env["npm_config_logs_max"] = "0"
+        if any(map(has_token_in_path, self.registries.values())):
+            env["BUN_MANIFEST_CACHE"] = "0"
         if self.ca_file:
             env["NODE_EXTRA_CA_CERTS"] = self.ca_file
         if self.proxy:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from unstale.base.once import once
-from unstale.base.text import host_of, without_credentials
+from unstale.base.text import has_token_in_path, host_of, without_credentials
 from unstale.ecosystems.package import Package
 from unstale.ecosystems.pypi.config import public_index, read_config
 from unstale.ecosystems.pypi.interpreters import Interpreter, other_interpreters, own_interpreter
@@ -109,6 +109,8 @@ class PyPI:
             "UV_INDEX": " ".join([*pinned, *config.extra]),
             "UV_DEFAULT_INDEX": config.default,
             "SSL_CERT_FILE": config.ca_file,
+            # uv's cache holds the address of all that it fetched.
+            "UV_NO_CACHE": "1" * any(map(has_token_in_path, [*pinned, *config.extra, config.default or ""])),
         }
         return env | {name: value for name, value in settings.items() if value}
 
