@@ -86,6 +86,9 @@ class Toolchain(Protocol):
     def unfit(self, release: Release) -> str | None:
         """Why the runtime may not be able to run this release."""
 
+    def prepare(self) -> None:
+        """Fetches the installer, where it is not at hand."""
+
     def install(self, order: Order, folder: Path, downloads: Path) -> Installed: ...
 
     def launch(self, command: Sequence[str], rung: Path, installed: Installed, scratch: Path) -> Launch:

@@ -40,6 +40,7 @@ def bisect(
     method: Method,
     companions: Sequence[str],
 ) -> Profile:
+    rig.prepare(package.ecosystem)
     ladder = rig.ladder(package, *span).asked_range(*span)
     question = Question(package, snippet, loads(package), companions=lambda version: companions)
     return measure(rig, [(question, ladder)], method, give_up=True)[0]

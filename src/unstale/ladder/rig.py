@@ -4,13 +4,13 @@ import platform
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Self, TypeVar
 
 from unstale.base.digest import digest
-from unstale.base.errors import NOT_CACHED, BadInput, Unfinished
+from unstale.base.errors import NOT_CACHED, BadInput, Unfinished, UnstaleError
 from unstale.base.memo import Memo
 from unstale.base.once import Once, once
 from unstale.base.places import cache_dir, cache_limit, cores
@@ -71,6 +71,16 @@ class Rig:
         return self._toolchains.get(
             ecosystem, lambda: toolchain(ecosystem, self._project, self._cache / "tools")
         )
+
+    def prepare(self, ecosystem: Ecosystem) -> None:
+        """Lets the installer be fetched while releases are listed. An error is met again by the install."""
+
+        def fetch() -> None:
+            with suppress(UnstaleError, OSError):
+                self.toolchain(ecosystem).prepare()
+
+        if not self.offline:
+            threading.Thread(target=fetch, daemon=True).start()
 
     def ladder(self, package: Package, *needed: str | None) -> Ladder:
         """The registry's list, at most an hour old, and newer if a `needed` version is not in it."""

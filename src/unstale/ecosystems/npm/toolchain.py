@@ -64,6 +64,9 @@ class Npm:
                 return f"it needs Node {release.needs}, and this is {self.runtime()}"
         return None
 
+    def prepare(self) -> None:
+        self._bun()
+
     def install(self, order: Order, folder: Path, downloads: Path) -> Installed:
         wanted = {companion.package.name: companion.range or "*" for companion in order.companions}
         wanted[order.package.name] = order.release.version

@@ -58,6 +58,9 @@ class PyPI:
         """A release is only installed for an interpreter that suits it."""
         return None
 
+    def prepare(self) -> None:
+        """uv came with unstale."""
+
     def install(self, order: Order, folder: Path, downloads: Path) -> Installed:
         if not order.release.wheels:
             raise CannotInstall("it has no wheel, and source distributions are never built")
