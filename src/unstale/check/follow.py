@@ -35,7 +35,7 @@ class Suspicion(Struct, frozen=True):
     member: Member | None = None
 
 
-class _Value(Struct, frozen=True):
+class _Value(Struct, frozen=True, cache_hash=True):
     """What a chain has reached."""
 
     subject: Subject

@@ -45,7 +45,7 @@ class Argument(Struct, frozen=True):
     """Whether the key is also the name of the variable that gives its value: `{ limit }`."""
 
 
-class Call(Struct, frozen=True):
+class Call(Struct, frozen=True, cache_hash=True):
     """A call, a `new`, a decorator's application with arguments, or a JSX element with its attributes."""
 
     place: Place
@@ -72,7 +72,7 @@ class Typed(Struct, frozen=True):
 Step = Member | Call | Await | Typed
 
 
-class Reference(Struct, frozen=True):
+class Reference(Struct, frozen=True, cache_hash=True):
     module: str
     """As imported: `numpy.linalg`, `next/config`. Never a relative one."""
     place: Place
