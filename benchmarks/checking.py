@@ -1,7 +1,12 @@
-"""Warm `check` and `hook` on one file, against apidrift and tsc 7; then on many files."""
+"""Warm `check` and `hook` on one file, against apidrift and tsc 7; then on many files.
+
+The written files call a library on nearly every line. The real one is httpx's command line.
+"""
 
 import json
+import shutil
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from timing import UNSTALE, install_python_peer, machine, median_of, report, timed
@@ -40,19 +45,23 @@ app_NUMBER.post("/orders", async (context) => {
 """
 
 
-def source(head: str, part: str) -> str:
-    """About 200 lines."""
-    return head + "".join(part.replace("NUMBER", str(number)) for number in range(200 // part.count("\n")))
+def source(head: str, part: str, lines: int) -> str:
+    return head + "".join(part.replace("NUMBER", str(number)) for number in range(lines // part.count("\n")))
 
 
-def compare(project: Path, name: str, text: str, peer_name: str, peer: list[object]) -> None:
+def own_cache(project: Path) -> dict[str, object]:
+    """Found as a user's is, since that takes a library which UNSTALE_CACHE_DIR would spare."""
+    return {"UNSTALE_CACHE_DIR": "", "XDG_CACHE_HOME": project.parent / "cache"}
+
+
+def compare(project: Path, name: str, text: str, peer_name: str, peer: Sequence[object]) -> None:
     (project / name).write_text(text)
-    env = {"UNSTALE_CACHE_DIR": project.parent / "cache"}
-    cold, output = timed([UNSTALE, "check", name, "--json"], project, env)
+    env, lines = own_cache(project), text.count("\n")
+    first, output = timed([UNSTALE, "check", name, "--json"], project, env)
     if skipped := json.loads(output)["skipped"]:
         raise SystemExit(f"Not a fair timing: {skipped}")
-    print(f"check {name}, cold: {cold:.1f} s")
-    theirs = median_of(21, peer, project)
+    print(f"check {name}, {lines:,} lines, first run: {first:.1f} s")
+    theirs = median_of(21, [*peer, name], project)
     report(f"check {name}, warm", median_of(21, [UNSTALE, "check", name], project, env), peer_name, theirs)
     edit = {"file_path": str(project / name), "content": text}
     event = {"session_id": "s", "cwd": str(project), "hook_event_name": "PostToolUse", "tool_name": "Write"}
@@ -60,13 +69,15 @@ def compare(project: Path, name: str, text: str, peer_name: str, peer: list[obje
         21, [UNSTALE, "hook", "claude"], project, env, stdin=json.dumps({**event, "tool_input": edit})
     )
     report(f"hook {name}, warm", hook, peer_name, theirs)
+
+
+def copies(project: Path, name: str) -> None:
     for files in (10, 100, 1000):
         (folder := project / f"copies{files}").mkdir()
         for number in range(files):
-            (folder / f"{number}{name}").write_text(text)
-        print(
-            f"check {files} such files, warm: {median_of(1, [UNSTALE, 'check', folder], project, env):.2f} s"
-        )
+            shutil.copyfile(project / name, folder / f"{number}{name}")
+        seconds = median_of(1, [UNSTALE, "check", folder], project, own_cache(project))
+        print(f"check {files} copies of {name}, warm: {seconds:.2f} s")
 
 
 def main() -> None:
@@ -75,13 +86,18 @@ def main() -> None:
         python, npm = Path(name, "python"), Path(name, "npm")
         python.mkdir()
         npm.mkdir()
-        apidrift = install_python_peer(Path(name, "peer"), "apidrift==0.0.2", *PYTHON_PINS) / "apidrift"
+        apidrift = [install_python_peer(Path(name, "peer"), "apidrift==0.0.2", *PYTHON_PINS) / "apidrift"]
         (python / "requirements.txt").write_text("\n".join(PYTHON_PINS))
-        compare(python, "app.py", source(PYTHON, PYTHON_PART), "apidrift", [apidrift, "app.py"])
         (npm / "package.json").write_text(json.dumps({"dependencies": {**NPM_PINS, "typescript": "7"}}))
         timed(["npm", "install", "--ignore-scripts"], npm)
-        tsc = [npm / "node_modules/.bin/tsc", "--noEmit", "--skipLibCheck", "--module", "preserve", "app.ts"]
-        compare(npm, "app.ts", source(SCRIPT, SCRIPT_PART), "tsc 7", tsc)
+        tsc = [npm / "node_modules/.bin/tsc", "--noEmit", "--skipLibCheck", "--module", "preserve"]
+        for stem, lines in (("app", 200), ("large", 2000)):
+            compare(python, f"{stem}.py", source(PYTHON, PYTHON_PART, lines), "apidrift", apidrift)
+            compare(npm, f"{stem}.ts", source(SCRIPT, SCRIPT_PART, lines), "tsc 7", tsc)
+        real = next(Path(name, "peer").glob("lib/*/site-packages/httpx/_main.py"))
+        compare(python, "real.py", real.read_text(), "apidrift", apidrift)
+        copies(python, "app.py")
+        copies(npm, "app.ts")
 
 
 if __name__ == "__main__":
