@@ -81,12 +81,10 @@ def test_a_kill_at_any_point_leaves_a_usable_cache(spawn, releases, unstale):
     assert [seen["outcome"] for seen in ran.json["observations"]] == ["pass"] * 5 + ["fail"] * 3
 
 
-def test_a_corrupt_cache_names_its_remedy(unstale, releases):
+def test_a_corrupt_memo_is_begun_anew(unstale, releases):
     cache_dir().mkdir()
     (cache_dir() / "memo.sqlite").write_bytes(b"not a database" * 100)
-    ran = unstale(*releases)
-    assert ran.status == 3 and "unstale cache clear" in ran.err
-    assert unstale("cache", "clear").status == 0 and unstale(*releases).status == 0
+    assert unstale(*releases).status == unstale(*releases, "--offline").status == 0
 
 
 def test_doctor_says_what_is_missing(unstale, monkeypatch):

@@ -133,7 +133,7 @@ def test_a_damaged_record_or_a_dangling_id_fails(
     ("path", "emptied", "said"),
     [
         ("corpus/npm/acme/measured.json", {"releases": {}}, "lists no measured release"),
-        ("runs/boundaries/quiz/quiz.json", {"releases": []}, "do not fit together"),
+        ("runs/boundaries/quiz/quiz.json", {"releases": []}, "not in its `ladder`"),
     ],
 )
 def test_a_record_that_fits_its_schema_and_makes_no_sense_is_refused(project, unstale, path, emptied, said):

@@ -254,7 +254,7 @@ ADDRESSES = [
     {"requirements.txt": f"-i {SECRET.replace('secret', 'a/secret')}\na"},
     {"requirements.txt": f"--extra-index-url={SECRET}\na"},
     {"requirements.txt": f"--index-url {SECRET}\na==1", "requirements.in": "a"},
-    {"requirements.txt": f"-i https://other.example.test\n--extra-index-url {SECRET}\na==1"},
+    {"requirements.txt": f"-i {SECRET}\n--extra-index-url https://a.example.test/whl/cpu\na==1"},
     {"pyproject.toml": HTTPX + f'[[tool.uv.index]]\nurl = "{SECRET}"'},
     {"pyproject.toml": HTTPX, "uv.toml": f'[[index]]\nurl = "{SECRET}"'},
     {

@@ -79,8 +79,11 @@ def pretty_json(value: Any) -> bytes:
     return msgspec.json.format(msgspec.json.encode(value, order="deterministic"), indent=1) + b"\n"
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """Replace the file in one step, keeping its permissions, its owner and any symbolic link to it."""
+def write_atomically(path: Path, data: bytes, durable: bool = True) -> None:
+    """Replace the file in one step, keeping its permissions, its owner and any symbolic link to it.
+
+    What can be generated again need not be `durable`, which is to outlast a power cut too.
+    """
     from unstale.base.drafts import draft_in
 
     target = Path(os.path.realpath(path))
@@ -98,7 +101,8 @@ def write_atomically(path: Path, data: bytes) -> None:
                             os.chown(draft, old.st_uid, old.st_gid)
                 file.write(data)
                 file.flush()
-                os.fsync(file.fileno())
+                if durable:
+                    os.fsync(file.fileno())
             draft.replace(target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error

@@ -62,7 +62,8 @@ _NAMES = {
     "keyword": r"\w{1,80}",
 }
 _FRAME = re.compile(
-    r'File "([^"\n]{1,500})", line (\d+)|(?:file://|[(\s]|^)([^\s():]{1,500}\.\w{2,6}):(\d+)', re.MULTILINE
+    r'File "([^"\n]{1,500})", line (\d{1,9})|(?:file://|[(\s]|^)([^\s():]{1,500}\.\w{2,6}):(\d{1,9})',
+    re.MULTILINE,
 )
 _LONGEST_LINE = 2000
 

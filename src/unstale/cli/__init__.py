@@ -9,7 +9,7 @@ import threading
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from unstale.base.errors import UnstaleError
+from unstale.base.errors import BadInput, UnstaleError
 from unstale.cli.parser import build_parser
 from unstale.cli.terminal import Terminal
 
@@ -21,7 +21,11 @@ def start() -> NoReturn:
         _load_msgspec()
     status = main()
     if sum(not thread.daemon for thread in threading.enumerate()) > 1:
-        sys.exit(status)
+        if status < BadInput.status:
+            sys.exit(status)
+        from unstale.base.children import end_children
+
+        end_children()
     sys.stderr.flush()
     os._exit(status)
 
@@ -51,6 +55,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         raise SystemExit(1 if usage.code and words[:1] == ["hook"] else usage.code) from None
     terminal = Terminal(args.json)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
         status: int = importlib.import_module(f"unstale.cli.{args.command}").run(args, terminal)
         sys.stdout.flush()

@@ -90,7 +90,8 @@ class Knowledge:
         """From the registry, unless the project took the package from one that is not configured here."""
         if registry and not self.rig().toolchain(package.ecosystem).serves(package, registry):
             raise Refused(
-                "it comes from a registry that your client is not configured for, so it is not looked up"
+                "it comes from a registry that your client is not configured for, so it is not looked up. "
+                "Add that registry to your npm, uv or pip configuration"
             )
         return self.rig().ladder(package, *needed)
 

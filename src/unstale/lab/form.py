@@ -20,7 +20,7 @@ you have none, or `disowned` if you were told a cutoff and do not believe it>"""
 FROM_MEMORY = "Answer from memory alone. Use no tools, files or searches."
 
 _FENCE = re.compile(
-    r"^[ \t]*(`{3,}|~{3,})[ \t]*(\w*)[^\n`]*\n(.*?)^[ \t]*\1[`~]*[ \t]*$", re.MULTILINE | re.DOTALL
+    r"^[ \t]*(`{3,}+|~{3,}+)[ \t]*+(\w*+)[^\n`]*+\n(.*?)^[ \t]*\1[`~]*[ \t]*$", re.MULTILINE | re.DOTALL
 )
 _FENCE_LINE = re.compile(r"^[ \t]*(?:`{3,}|~{3,})", re.MULTILINE)
 _MOST_FENCES = 400

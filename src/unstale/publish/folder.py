@@ -70,7 +70,7 @@ def update(folder: Path, files: Mapping[str, bytes], found: Difference) -> None:
     for place in {(folder / name).parent for name in found.write}:
         place.mkdir(parents=True, exist_ok=True)
     for name in found.write:
-        (folder / name).write_bytes(files[name])
+        write_atomically(folder / name, files[name], durable=False)
     if before.keys() - after.keys():
         write_atomically(folder / MANIFEST, pretty_json(_Manifest(files=after)))
 

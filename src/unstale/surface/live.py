@@ -7,7 +7,7 @@ from typing import TypeVar
 from unstale.base.digest import digest
 from unstale.base.once import Once
 from unstale.ecosystems.release import Ladder, Release
-from unstale.ecosystems.toolchain import CannotInstall
+from unstale.ecosystems.toolchain import CannotInstall, Setback
 from unstale.ladder.errand import Errand
 from unstale.ladder.rig import Rig
 from unstale.surface.lookup import Index
@@ -90,5 +90,7 @@ class LiveSource:
             raise Hopeless(f"{version} is {release.size // 10**6} MB, and the limit is {limit // 10**6} MB")
         try:
             yield release
+        except Setback:
+            raise
         except CannotInstall as failure:
             raise Unreadable(f"{version} was not installed: {failure}") from None

@@ -10,7 +10,7 @@ import msgspec
 from unstale.base.digest import digest
 from unstale.ecosystems.package import Ecosystem, Package
 from unstale.ecosystems.release import Release
-from unstale.ecosystems.toolchain import Order
+from unstale.ecosystems.toolchain import Order, Setback
 from unstale.ladder.errand import Errand
 from unstale.ladder.output import error_text
 from unstale.ladder.rig import Rig
@@ -94,6 +94,8 @@ def _ask(
         answer = msgspec.json.decode(result.stdout.rstrip().rpartition("\n")[2], type=shape)
     except msgspec.DecodeError as error:
         why = error_text(result.stderr) if result.status else str(error)
+        if "No space left" in why or "ENOSPC" in why:
+            raise Setback(f"{release.version} could not be read: {why}") from None
         raise Hopeless(
             f"{release.version} could not be read: {why or f'exit status {result.status}'}"
         ) from None

@@ -89,7 +89,8 @@ class Npm:
 
     def _install_command(self, as_of: datetime | None, downloads: Path) -> list[str]:
         age = int((datetime.now(UTC) - as_of).total_seconds()) if as_of else 0
-        if bun := self._bun():
+        # Another process may have cleared the cache.
+        if (bun := self._bun()) and bun.exists():
             flags = ["--no-save", "--no-progress", "--linker=hoisted", f"--cache-dir={downloads / 'bun'}"]
             return [str(bun), "install", "--ignore-scripts", *flags, f"--minimum-release-age={max(age, 0)}"]
         # npm builds a git dependency even with --ignore-scripts, so it is given no git.
