@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from unstale.base.errors import NOT_CACHED, UNREACHABLE, Refused, Unfinished
+from unstale.base.errors import NOT_CACHED, SETBACK, Refused, Unfinished
 from unstale.ecosystems.package import Package
 from unstale.facts.claim import LibraryFile
 from unstale.facts.knowledge import Knowledge
@@ -143,9 +143,7 @@ def read_gate(run: Run) -> Gate:
 def _refuse_gaps(name: str, correct: Profile, stale: Profile | None) -> None:
     """A release that is broken may be passed over. One that this machine could not fetch may not."""
     for seen in (*correct.observations, *(stale.observations if stale else ())):
-        is_needed = (
-            seen is correct.observations[-1] or NOT_CACHED in seen.detail or UNREACHABLE in seen.detail
-        )
+        is_needed = seen is correct.observations[-1] or NOT_CACHED in seen.detail or SETBACK in seen.detail
         if seen.outcome == "unmeasured" and is_needed:
             raise Unfinished(f"The task {name} could not be measured on {seen.version}: {seen.detail}")
 
