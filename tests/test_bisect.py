@@ -85,7 +85,7 @@ def test_a_result_that_does_not_repeat_dates_nothing(unstale, write, registry, e
     assert flips(unstale("bisect", "pypi:acme", script, "--json")) == [("1.0.0", "1.0.1", "fail")]
     # From now on the later release behaves otherwise than its cached run did.
     (module,) = empty_cache.glob("*/rungs/acme-1.0.1-*/lib/*/site-packages/acme.py")
-    module.write_text("version = '1.0.0'")
+    module.write_text("version = '1.0.0'  # Another size, so that its bytecode is not used.")
     again = unstale("bisect", "pypi:acme", script, "--json")
     assert flips(again) == [] and "does not repeat" in again.json["observations"][1]["detail"]
 

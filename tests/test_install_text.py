@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from unstale.base.jsonc import read_object
 from unstale.base.errors import BadInput
+from unstale.base.jsonc import read_object
 from unstale.serve.install.entries import SETUPS
 from unstale.serve.install.merge import has_entry, with_entry, without_entry
 

@@ -44,7 +44,9 @@ def read_project(root: Path, exclude: Sequence[str] = (), only: Ecosystem | None
             raise BadInput(f"{root} is not a folder. Give the folder that holds the project.")
         return _read(root, exclude, only)
     except OSError as error:
-        raise BadInput(f"Cannot read {one_line(str(error.filename or root), 600)}: {error.strerror}.") from error
+        raise BadInput(
+            f"Cannot read {one_line(str(error.filename or root), 600)}: {error.strerror}."
+        ) from error
 
 
 def _read(root: Path, exclude: Sequence[str], only: Ecosystem | None) -> Project:

@@ -16,7 +16,7 @@ from unstale.serve.mcp.targets import as_text, resolve
 from unstale.serve.mcp.topics import Topics
 
 _WITH_CODE = 2
-_MOST_BENCHMARKS = 2
+_MOST_BENCHMARKS, _ROOM_FOR_BENCHMARKS = 2, 2000
 _STEP_DOWN = 1e-3
 """More than any difference that severity makes to a statement's worth."""
 
@@ -48,7 +48,9 @@ def _answer(call: Call, asked: GetCorrections) -> tuple[Corrections, str]:
         pack = pack_for(call, pin, model)
         advice = call.kept(("brief", pin, model), lambda: _without_code(pack.advice))
         notes = pack.notes
-    text, shown = build_pack(advice, asked.budget)
+    benchmarks = call.benchmarks(pin.package)[-_MOST_BENCHMARKS:]
+    effects = [str(run) for run in benchmarks if not topic and asked.budget >= _ROOM_FOR_BENCHMARKS]
+    text, shown = build_pack(advice, asked.budget - sum(map(len, effects)))
     left_out = len(advice.statements) - len(shown)
     if topic and not advice.statements:
         text = (
@@ -57,7 +59,6 @@ def _answer(call: Call, asked: GetCorrections) -> tuple[Corrections, str]:
         )
     elif left_out and not topic:
         text += "`topic` searches them all, and gives code."
-    benchmarks = call.benchmarks(pin.package)[-_MOST_BENCHMARKS:]
     answer = Corrections(
         target=target,
         known_up_to=advice.boundary or "",
@@ -66,7 +67,7 @@ def _answer(call: Call, asked: GetCorrections) -> tuple[Corrections, str]:
         benchmarks=benchmarks,
         notes=(*advice.caveats, *notes),
     )
-    return answer, as_text([target], [text.rstrip(), *map(str, () if topic else benchmarks)], notes)
+    return answer, as_text([target], [text.rstrip(), *effects], notes)
 
 
 def _about(call: Call, pin: Pin, model: str, topic: str) -> tuple[Advice, tuple[str, ...]]:
