@@ -17,7 +17,7 @@ from unstale.cli.terminal import Terminal
 def start() -> NoReturn:
     """The program's entry. A short run spends a fifth of its time collecting garbage and shutting down."""
     gc.set_threshold(200_000)
-    if sys.argv[1:2] in (["check"], ["hook"]):
+    if sys.argv[1:2] in (["check"], ["hook"], ["sync"], ["explain"]):
         _load_msgspec()
     status = main()
     if sum(not thread.daemon for thread in threading.enumerate()) > 1:
