@@ -182,3 +182,16 @@ def test_types_dates_what_only_the_projects_checker_can_see(unstale, write, tmp_
     (tmp_path / ".venv/bin").mkdir(parents=True)
     (tmp_path / ".venv/bin/mypy").symlink_to(Path(sys.executable).with_name("mypy"))
     assert found(unstale("check", "--types", "--json"), "path", "line", "release") == [("a.py", 2, "2.3.0")]
+
+
+def test_what_was_judged_with_no_sandbox_is_said_and_not_kept(
+    unstale, write, registry, empty_cache, monkeypatch
+):
+    registry.publish_wheel("acme", "1.0", "2025-01-01", {"acme.py": "kept = 1"})
+    write("requirements.txt", "acme==1.0")
+    write("a.py", "import acme\nacme.never_was()")
+    monkeypatch.setenv("UNSTALE_SANDBOX", "none")
+    weak = unstale("check", "--json").json
+    assert weak["findings"] == [] and "no sandbox" in weak["skipped"][0]["reason"]
+    monkeypatch.delenv("UNSTALE_SANDBOX")
+    assert found(unstale("check", "--json"), "kind") == [("unknown",)]

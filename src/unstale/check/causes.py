@@ -53,7 +53,7 @@ def verdicts(
     questions: Collection[Question],
     faint: Collection[Subject] = (),
 ) -> dict[Question, Verdict]:
-    """From the cache where possible. What was found with only the rungs at hand is kept apart.
+    """Cached where possible. What was found with no sandbox, or only the rungs at hand, is kept apart.
 
     A `faint` subject is not worth starting a package for in an offline check, and may get no verdict.
     """
@@ -75,8 +75,12 @@ def verdicts(
     if missing:
         from unstale.check.verdicts import settle
 
-        for question, verdict in settle(knowledge, pin, index, missing, faint).items():
-            memo.put(keys[question][knowledge.offline and not isinstance(verdict.when, Exact)], verdict)
+        settled, is_weak = settle(knowledge, pin, index, missing, faint), knowledge.only_reads(pin.package)
+        for question, verdict in settled.items():
+            memo.put(
+                keys[question][is_weak or (knowledge.offline and not isinstance(verdict.when, Exact))],
+                verdict,
+            )
             found[question] = verdict
     return found
 

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 Uses = Sequence[tuple[SourceFile, Reference]]
 _Suspected = list[tuple[SourceFile, Reference, Suspicion]]
+_NOT_RUN = "no sandbox holds here, so a name that no release declares is not reported. See `unstale doctor`"
 _ABSENCES = ("removed", "moved", "added", "unknown")
 
 
@@ -57,6 +58,11 @@ def judge(knowledge: Knowledge, root: Path, pin: Pin, uses: Uses) -> tuple[list[
         knowledge.offline and any(not isinstance(v.when, Exact) for v in settled.values() if v.kind)
     ):
         suspected += _from_record(root, pin, uses, settled)
+    is_unsure = package.ecosystem == "pypi" and any(
+        v.kind and not (v.when or v.ran) for v in settled.values()
+    )
+    if is_unsure and not knowledge.offline and knowledge.only_reads(package):
+        skips.append(Skip(_NOT_RUN, package=str(package), version=pin.version))
     findings = [
         (finding, found.subject)
         for file, reference, found in suspected

@@ -98,6 +98,10 @@ class Knowledge:
     def stored(self, package: Package) -> StoredSource | None:
         return self._stored.get(package, lambda: self._read_history(package))
 
+    def only_reads(self, package: Package) -> bool:
+        """Whether it has no stored history, and no sandbox to be run in."""
+        return not self.stored(package) and not self.rig().confines()
+
     def live(self, ladder: Ladder, modules: Sequence[str] = ()) -> LiveSource:
         from unstale.facts.examples import library_companions
         from unstale.surface.live import LiveSource
