@@ -54,7 +54,7 @@ v.record(v.string(), v.tuple([v.date()]), "Not a record");
 date([year(2026), 1, 5]);""",
     "npm:tailwindcss@4.3.5": """--- old.css
 @tailwind base; « css-import
-.shade { @apply bg-black bg-opacity-50; } « opacity-classes
+.shade { @apply bg-black bg-opacity-50; } « opacity-utilities
 --- new.css
 @import "tailwindcss";
 .bg-opacity-50 { opacity: 0.5; }
