@@ -69,6 +69,7 @@ def test_an_unknown_model_is_not_taken_for_a_known_one(name):
     [
         ("claude-sonet-4-6", "nearest known ids are claude-sonnet-4-6, "),
         ("gpt-5.5-2027-04-23", "nearest known ids are gpt-5.5, "),
+        ("Claude", r"nearest known ids are claude-\S+, claude-\S+, claude-"),
         ("\x1b[31mred\nmodel", "the model `red model`"),
         ("x" * (MAX_NAME_CHARACTERS + 1), "longer than the limit"),
     ],

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from unstale.advise.block import BEGIN, END
+from unstale.models.measured import SUMMARY, read_summary, shipped_runs
 
 CLAUDE, CODEX, COPILOT = ".claude/settings.json", ".codex/config.toml", ".github/copilot/settings.json"
 SONNET, GPT = "claude-sonnet-4-5", "gpt-5.5"
@@ -121,3 +122,12 @@ def test_a_claude_file_that_links_out_of_the_project_is_not_written(unstale, loc
     lock("app", valibot="1.0.0")
     (tmp_path / "app/CLAUDE.md").symlink_to(outside := write("mine.md", "Mine\n"))
     assert unstale("sync", "app", *SINCE).status == 0 and outside.read_text() == "Mine\n"
+
+
+def test_a_shipped_run_does_not_speak_for_a_whole_family(unstale, lock, write):
+    lock(zod="4.6.7")
+    assert "claude" in {found.model for found in read_summary().boundaries}
+    sync = ("sync", "--offline", "--model", "claude")
+    assert unstale(*sync).status == 2
+    write(f"runs/{SUMMARY}", (shipped_runs() / SUMMARY).read_bytes())
+    assert unstale(*sync).status == 0

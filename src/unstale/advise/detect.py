@@ -11,13 +11,10 @@ from unstale.base.errors import BadInput
 from unstale.base.files import read_text, read_toml
 from unstale.base.jsonc import read_object
 from unstale.base.text import one_line, quoted
-from unstale.models.cutoffs import find_model
+from unstale.models.cutoffs import find_model, is_floating
 from unstale.project.walk import repository_top, up_to
 
 _Names = Callable[[dict[str, Any]], Iterable[str]]
-_FLOATING = frozenset(
-    {"auto", "best", "default", "fable", "gemini", "gpt", "haiku", "opus", "opusplan", "sonnet"}
-)
 
 
 class Detected(Struct, frozen=True):
@@ -43,7 +40,7 @@ def detect_models(root: Path) -> Detected:
             try:
                 found.append((find_model(name).id, file))
             except BadInput:
-                why = "is no fixed model" if _bare(name) in _FLOATING else "has no known cutoff"
+                why = "is no fixed model" if is_floating(name) else "has no known cutoff"
                 notes.append(
                     f"{file} names {quoted(name, 80)}, which {why}, so it does not place the window. "
                     "`--model` or `--since` does."

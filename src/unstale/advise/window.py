@@ -108,10 +108,13 @@ def start_from(
         return Start(day.isoformat(), "date")
     if names:
         from unstale.advise.measured import start_for
-        from unstale.models.measured import RUNS, read_summary
+        from unstale.models.cutoffs import is_floating
+        from unstale.models.measured import RUNS, read_summaries, read_summary
         from unstale.models.names import cutoffs_of
 
-        summary = read_summary(Path(RUNS), *([root / RUNS] if root else []))
+        # The `claude` of a shipped run need not be the model that a user means by that word.
+        read = read_summaries if any(map(is_floating, names)) else read_summary
+        summary = read(Path(RUNS), *([root / RUNS] if root else []))
         return start_for(cutoffs_of(names, summary), summary)
     return None
 

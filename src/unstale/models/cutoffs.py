@@ -21,6 +21,15 @@ _EFFORT = re.compile(
 )
 _DASHED_DATE = re.compile(r"\b(20\d\d)-(\d\d)-(\d\d)$")
 _VERSION_FIRST = re.compile(r"^(\d+(?:-\d+)?)-(fable|opus|sonnet|haiku)\b")
+_FLOATING = frozenset(
+    {"auto", "best", "claude", "default", "fable", "gemini", "gpt", "haiku", "opus", "opusplan", "sonnet"}
+)
+
+
+class UnknownModel(BadInput):
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"{cause} `--since DATE` works for any model.")
+        self.cause = cause
 
 
 class Model(Struct, frozen=True, forbid_unknown_fields=True):
@@ -52,11 +61,18 @@ def find_model(name: str) -> Model:
     if key in known:
         return known[key]
     ranked = difflib.get_close_matches(key, known, n=len(known), cutoff=0)
-    nearest = list(dict.fromkeys(known[each].id for each in ranked))[:3]
-    raise BadInput(
+    newest = sorted(models(), key=lambda model: model.cutoff, reverse=True)
+    family = [model.id for model in newest if key in model.id.split("-")]
+    nearest = list(dict.fromkeys([*family, *(known[each].id for each in ranked)]))[:3]
+    raise UnknownModel(
         f"No training cutoff is known for the model {quoted(name)}. "
-        f"The nearest known ids are {', '.join(nearest)}. `--since DATE` works for any model."
+        f"The nearest known ids are {', '.join(nearest)}."
     )
+
+
+def is_floating(name: str) -> bool:
+    """Whether it names a family or a tier, and so another model from month to month."""
+    return name.strip().lower().removesuffix("[1m]") in _FLOATING
 
 
 def _normalize(name: str) -> str:

@@ -106,7 +106,11 @@ def shipped_runs() -> Path:
 
 def read_summary(*own: Path) -> Summary:
     """The shipped runs, and those in the folders `own`. The user's replace shipped ones of one id."""
-    folders = dict.fromkeys(folder.resolve() for folder in (shipped_runs(), *own))
+    return read_summaries(shipped_runs(), *own)
+
+
+def read_summaries(*runs: Path) -> Summary:
+    folders = dict.fromkeys(folder.resolve() for folder in runs)
     return merged(read_json(folder / SUMMARY, Summary) for folder in folders if (folder / SUMMARY).is_file())
 
 
