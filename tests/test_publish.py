@@ -19,7 +19,9 @@ from unstale.publish.folder import MANIFEST
 from unstale.publish.index import Index
 from unstale.publish.outputs import outputs
 from unstale.publish.places import segment
-from unstale.publish.readme import BEGIN, END, with_figures
+from unstale.publish.readme import with_figures
+
+BEGIN, END = "<!-- unstale:figures:begin -->", "<!-- unstale:figures:end -->"
 
 README = f"# Ours\n\n{BEGIN}\n{END}\n\nThe rest.\n"
 

@@ -3,12 +3,21 @@
 import re
 from pathlib import Path
 
+from msgspec import Struct
+
 from unstale.advise.block import BEGIN, END
 from unstale.base.errors import BadInput
 
-_MARKER = re.compile(rb"[ \t]*<!--[ \t]*unstale:(begin|end)[ \t]*-->\s*", re.IGNORECASE)
+_MARKER = rb"(?i)[ \t]*<!--[ \t]*unstale:%b(begin|end)[ \t]*-->\s*"
 _FENCE = re.compile(rb" {0,3}(`{3,}|~{3,})")
 _BOM = b"\xef\xbb\xbf"
+
+
+class Marker(Struct, frozen=True):
+    kind: str
+    line: int
+    start: int
+    end: int
 
 
 def read_block(content: bytes, path: Path) -> str | None:
@@ -46,26 +55,32 @@ def _newline(content: bytes) -> bytes:
 def _find(content: bytes, path: Path) -> tuple[int, int] | None:
     if b"\0" in content:
         raise BadInput(f"{path} is not UTF-8 text, so the block cannot be added to it. Save it as UTF-8.")
-    markers = _markers(content)
-    if not markers:
+    pair = marker_pair(content, path)
+    return pair and (pair[0].start, pair[1].end)
+
+
+def marker_pair(content: bytes, path: Path, prefix: str = "") -> tuple[Marker, Marker] | None:
+    """The lines `<!-- unstale:PREFIXbegin -->` and `<!-- unstale:PREFIXend -->`, if the file has any."""
+    if not (markers := _markers(content, prefix)):
         return None
-    if [kind for kind, *_ in markers] != ["begin", "end"]:
-        found = ", ".join(f"{kind} on line {line}" for kind, line, _, _ in markers[:6])
+    if [marker.kind for marker in markers] != ["begin", "end"]:
+        found = ", ".join(f"{marker.kind} on line {marker.line}" for marker in markers[:6])
+        begin, end = (marker.replace(":", f":{prefix}") for marker in (BEGIN, END))
         raise BadInput(
-            f"The block's markers in {path} are damaged ({found}). Leave one {BEGIN} followed by one {END}, "
+            f"The block's markers in {path} are damaged ({found}). Leave one {begin} followed by one {end}, "
             "or delete them and what lies between. The file was not changed."
         )
-    return markers[0][2], markers[1][3]
+    return markers[0], markers[1]
 
 
-def _markers(content: bytes) -> list[tuple[str, int, int, int]]:
-    """Each marker's kind, line, start and end. Those in a closed code fence are only examples."""
-    markers: list[tuple[str, int, int, int]] = []
-    fence, before_fence = b"", 0
+def _markers(content: bytes, prefix: str) -> list[Marker]:
+    """Those in a closed code fence are only examples."""
+    markers: list[Marker] = []
+    pattern, fence, before_fence = re.compile(_MARKER % prefix.encode()), b"", 0
     offset = len(_BOM) if content.startswith(_BOM) else 0
     for number, line in enumerate(content[offset:].splitlines(keepends=True), 1):
-        if marker := _MARKER.fullmatch(line):
-            markers.append((marker[1].decode().lower(), number, offset, offset + len(line)))
+        if marker := pattern.fullmatch(line):
+            markers.append(Marker(marker[1].decode().lower(), number, offset, offset + len(line)))
         elif fence and line.strip().startswith(fence) and not line.strip().strip(fence[:1]):
             fence, markers = b"", markers[:before_fence]
         elif not fence and (opening := _FENCE.match(line)) and b"`" not in line[opening.end() :]:
