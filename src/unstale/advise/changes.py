@@ -25,6 +25,8 @@ class Changes(Struct, frozen=True):
     text: str
     shown: tuple[Statement, ...]
     notes: tuple[str, ...]
+    is_partial: bool
+    """Whether mining failed, which leaves only the curated facts."""
 
 
 def changes(
@@ -45,7 +47,7 @@ def changes(
     start = None if low else start or _project_start(root)
     boundary = start.boundary(ladder) if start else ladder.release(low or "").version
     charged = start.charged.get(str(package), ()) if start else ()
-    notes = []
+    notes, is_partial = [], False
     if is_implied and (others := sorted({found.version for found in pinned if found.version} - {version})):
         notes.append(f"This is for {version}. The project has {', '.join(others)} too: see --to.")
     if not low and not any(release.date for release in ladder.releases):
@@ -73,9 +75,10 @@ def changes(
         if not knowledge.curated(package):
             raise type(error)(f"{package} cannot be mined: {error}") from None
         notes.append(f"Only curated facts are listed: {error}")
+        is_partial = True
         advice = gather(knowledge, package, version, boundary, None, not low, charged)
         text, shown = build_pack(advice, budget)
-    return Changes(advice, text, tuple(shown), (*knowledge.notes, *notes))
+    return Changes(advice, text, tuple(shown), (*knowledge.notes, *notes), is_partial)
 
 
 def _ladder(

@@ -13,6 +13,7 @@ from unstale.base.text import one_line
 from unstale.facts.mined import Change, Mined
 from unstale.facts.miner import date_changes
 from unstale.ladder.dating import dated
+from unstale.models.cutoffs import UnknownModel
 from unstale.project.pins import Pin
 from unstale.project.recorded import read_package, read_record
 from unstale.serve.mcp.call import Call
@@ -26,6 +27,7 @@ from unstale.surface.subject import Subject
 class Pack(Struct, frozen=True):
     advice: Advice
     notes: tuple[str, ...]
+    is_partial: bool = False
 
 
 def window_start(call: Call, model: str) -> Start:
@@ -35,7 +37,7 @@ def window_start(call: Call, model: str) -> Start:
 def pack_for(call: Call, pin: Pin, model: str = "") -> Pack:
     def find() -> Pack:
         pack = call.run(_pack, pin, window_start(call, model))
-        if any(note.startswith("Only curated") for note in pack.notes):
+        if pack.is_partial:
             call.mark_partial()
         return pack
 
@@ -93,9 +95,8 @@ def _summaries(index: Index) -> list[tuple[Subject, str]]:
 def _start(place: Place, model: str) -> Start:
     try:
         given = start_from(model or None, None, place.root)
-    except BadInput as error:
-        cause = str(error).partition(" `--since")[0]
-        raise BadInput(f"{cause} Without `model`, the project's own window is used.") from None
+    except UnknownModel as error:
+        raise BadInput(f"{error.cause} Without `model`, the project's own window is used.") from None
     recorded = read_record(place.root, records.SETTINGS, records.RecordedSettings)
     return choose_start(place.root, place.settings, given, recorded.start if recorded else None).start
 
@@ -112,4 +113,4 @@ def _pack(desk: Desk, pin: Pin, start: Start) -> Pack:
         return Pack(advice, tuple(knowledge.notes))
     budget = None if knowledge.stored(package) else DEFAULT_BUDGET
     found = changes(knowledge, desk.place.home, package, None, pin.version, start, budget)
-    return Pack(found.advice, found.notes)
+    return Pack(found.advice, found.notes, found.is_partial)
