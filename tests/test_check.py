@@ -195,3 +195,11 @@ def test_what_was_judged_with_no_sandbox_is_said_and_not_kept(
     assert weak["findings"] == [] and "no sandbox" in weak["skipped"][0]["reason"]
     monkeypatch.delenv("UNSTALE_SANDBOX")
     assert found(unstale("check", "--json"), "kind") == [("unknown",)]
+
+
+def test_a_project_file_named_as_a_standard_module_is_not_run(spawn, write, lock):
+    lock(zod="4.6.7")
+    write("argparse.py", "raise SystemExit(42)")
+    process = spawn("check", "--offline")
+    process.communicate()
+    assert process.returncode == 0
