@@ -17,6 +17,7 @@ settings.load_profile("seeded")
 os.environ["UNSTALE_CACHE_DIR"] = os.environ.get(
     "UNSTALE_TEST_CACHE", str(Path(__file__).parents[1] / ".pytest_cache" / "unstale")
 )
+USED_PORTS = Path(os.environ["UNSTALE_CACHE_DIR"], "ports")
 
 
 class Ran:
@@ -85,10 +86,23 @@ def empty_cache(tmp_path_factory, monkeypatch):
     return folder
 
 
+def at_a_new_port():
+    """The shared cache keeps listings by address, so a port that comes round again would serve old ones."""
+    USED_PORTS.mkdir(parents=True, exist_ok=True)
+    while True:
+        server = Registry()
+        try:
+            (USED_PORTS / str(server.server.server_port)).touch(exist_ok=False)
+        except FileExistsError:
+            server.server.server_close()
+        else:
+            return server
+
+
 @pytest.fixture
 def registry(monkeypatch):
     """A registry on loopback for faults and private packages: Python's index, and npm's for `@acme`."""
-    with Registry() as server:
+    with at_a_new_port() as server:
         monkeypatch.setenv("UV_DEFAULT_INDEX", f"{server.url}/simple")
         monkeypatch.setenv("npm_config_@acme:registry", server.url)
         yield server

@@ -55,6 +55,7 @@ RELEASES = {
     "3.0.0": "2026-01-01",
 }
 CONTEXT = "A long context, to be shown once. " * 30
+BEGIN, END = "<!-- unstale:figures:begin -->", "<!-- unstale:figures:end -->"
 COMMAND = "/home/someone/ask.sh"
 PREDICTIONS = ("final-higher", "harms", "fewer-rounds", "rising-gains-more")
 HOSTILE = (

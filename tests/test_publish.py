@@ -8,7 +8,7 @@ from pathlib import Path
 import jsonschema
 import msgspec
 import pytest
-from published import COMMAND, write_benchmark, write_corpus, write_everything, write_quiz
+from published import BEGIN, COMMAND, END, write_benchmark, write_corpus, write_everything, write_quiz
 
 from unstale.api.publish import publish
 from unstale.ecosystems.package import Package
@@ -20,8 +20,6 @@ from unstale.publish.index import Index
 from unstale.publish.outputs import outputs
 from unstale.publish.places import segment
 from unstale.publish.readme import with_figures
-
-BEGIN, END = "<!-- unstale:figures:begin -->", "<!-- unstale:figures:end -->"
 
 README = f"# Ours\n\n{BEGIN}\n{END}\n\nThe rest.\n"
 

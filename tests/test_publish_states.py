@@ -10,7 +10,9 @@ import pytest
 from jinja2 import UndefinedError
 from markdown_it import MarkdownIt
 from published import (
+    BEGIN,
     CONTEXT,
+    END,
     HOSTILE,
     usual,
     write_battery,
@@ -24,7 +26,6 @@ from unstale.api.publish import publish
 from unstale.publish.index import Index
 from unstale.publish.markup import markdown, prose, web_address
 from unstale.publish.places import Places
-from unstale.publish.readme import BEGIN, END
 from unstale.publish.site import environment
 
 HEADLINE = "first try passed 0 of 2 with no help, 2 of 2 with the full pack"
