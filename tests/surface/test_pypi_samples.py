@@ -189,6 +189,31 @@ SHOP = {
             '''
             raise AttributeError(_farewell("init", example))
         """,
+    "shop/notes.py": '''
+        import warnings
+        def deprecated(value, module, message): ...
+        def _deprecation(name):
+            raise RuntimeError(f"{name} is deprecated and was removed in 1.0.")
+        class Weak: ...
+        deprecated(Weak, __name__, "Weak will be removed from shop.notes in 2.0.")
+        class Merger:
+            def __init__(self):
+                _deprecation("Merger")
+        def current():
+            """Gives the loop.
+
+            .. deprecated:: 1.0
+               It is deprecated to call ``current()`` when no loop is running.
+            """
+        def find():
+            """Finds a user.
+
+            .. deprecated:: 1.0
+               Looking up users by number.
+            """
+        def make(**extra):
+            warnings.warn(f"Node only takes {set(extra)}. See deprecations.html", DeprecationWarning)
+        ''',
     "shop/_lazy.py": "class Late: ...",
     "shop/tools.py": "import json\nfrom ._core import Client\ndef connect() -> Client: ...",
     "shop/plots.py": "import not_installed\ndef draw(data, *, color=None): ...",
@@ -265,6 +290,9 @@ BOTH_WAYS = [
     ("shop:renamed", "deprecated", "Use search instead."),
     ("shop:noted", "deprecated", "Use `new` instead."),
     ("shop:maybe", "deprecated", None),
+    ("shop.notes:", "deprecated", None),
+    ("shop.notes:current", "deprecated", None),
+    ("shop.notes:find", "deprecated", None),
     ("shop:search", "deprecated", None),
     ("shop.legacy:", "deprecated", "shop.legacy is deprecated"),
     ("shop.a_user:", "deprecated", None),
@@ -324,6 +352,12 @@ def test_a_keyword_has_its_own_deprecation(ask):
     assert (
         trials["shop:search(proxies)"].symbol.warns and trials["shop:search(text)"].symbol.deprecated is None
     )
+
+
+def test_a_call_tells_a_stub_from_a_warning_and_a_mention_from_a_deprecation(ask):
+    trials = ask(subjects=["shop.notes:Merger", "shop.notes:make(parent)"])
+    assert "was removed in 1.0" in trials["shop.notes:Merger"].symbol.throws
+    assert trials["shop.notes:make(parent)"].symbol.deprecated is None
 
 
 def test_what_only_running_shows(surfaces):

@@ -14,6 +14,7 @@ from .members import expired
 from .records import Parameter, Symbol, warned
 from .rung import Rung, Thing, attribute, is_a, layers, namespace
 from .signatures import constructor, signature
+from .skim import last_name
 from .wording import documented_deprecation, error_line, is_about_the_whole, one_line, says_gone, summary
 
 
@@ -56,9 +57,7 @@ def describe_module(rung: Rung, module: str, imported: bool) -> Symbol:
         scope, name = file.scope, module.rpartition(".")[2]
         if not symbol.get("ran") and says_gone(message := only_raises(scope.body, scope) or ""):
             symbol.setdefault("throws", message)
-        note = first_warning(
-            [node for node in scope.body if isinstance(node, (ast.Expr, ast.Assign))], scope, set()
-        )
+        note = first_warning([node for node in scope.body if _may_warn_on_import(node)], scope, set())
         if note is None or not deprecates_module(note, module):
             note = documented_deprecation(scope.doc, name)
         if note is not None:
@@ -67,6 +66,12 @@ def describe_module(rung: Rung, module: str, imported: bool) -> Symbol:
             symbol["summary"] = text
     symbol.update(warned(rung.live.module_warnings.get(module)))
     return symbol
+
+
+def _may_warn_on_import(node: ast.stmt) -> bool:
+    """At a module's top, a helper such as `deprecated(Name, __name__, …)` marks one member for later."""
+    is_warning = isinstance(node, ast.Expr) and "warn" in last_name(node.value).lower()
+    return is_warning or isinstance(node, ast.Assign)
 
 
 def _own_constructor(classes: Classes, thing: Thing) -> Thing | None:

@@ -14,7 +14,7 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 from .layout import parents
-from .wording import error_line, is_deprecation, mentions, one_line, says_gone
+from .wording import error_line, is_deprecation, one_line, says_gone
 
 MISSING: Any = object()
 _SECONDS_FOR_A_STEP = 40
@@ -124,7 +124,7 @@ def deprecates_module(message: str, module: str) -> bool:
     """A module also warns of an old Python, a setting or a dependency, which does not deprecate it."""
     if re.search(r"\bPython( version)? \(?\d|environment variable|dependency", message):
         return False
-    named = mentions(message, module.rpartition(".")[2])
+    named = re.search(rf"\b{re.escape(module.rpartition('.')[2])}\b(?!\.\w)", message) is not None
     return named or bool(re.search(r"\bthis (sub)?(module|package)\b", message, re.I))
 
 

@@ -15,7 +15,7 @@ from .marks import deprecates_keyword
 from .records import Parameter, Symbol, Trial, warned
 from .rung import Found, Rung, Thing, is_a, layers
 from .signatures import constructor, signature
-from .wording import error_line, is_about_the_whole, mentions, says_gone
+from .wording import error_line, is_about_the_whole, mentions, says_going, says_gone
 
 _SUBJECT = re.compile(r"(\w+(?:\.\w+)*):(\w+(?:\.\w+)*)?(?:\((\w+)\))?")
 _REJECTS = (
@@ -109,8 +109,12 @@ def _confirm(calls: list[Call], name: str, symbol: Symbol) -> None:
         if (names_it and is_general) or (foretold and foretold in warning):
             symbol.update(warned(warning))
             return
-    if "throws" in symbol and calls and all(says_gone(call.error) for call in calls):
-        symbol["throws"] = calls[0].error
+    if calls and all(says_gone(call.error) for call in calls):
+        # A helper that reads like a warning may raise.
+        error = calls[0].error
+        is_its_end = "deprecated" in symbol and mentions(error, name) and is_about_the_whole(error, name)
+        if "throws" in symbol or is_its_end:
+            symbol["throws"] = error
 
 
 def _always(calls: list[Call], warning: str) -> bool:
@@ -137,7 +141,9 @@ def _try_keyword(
     if refusal := _refusal(calls, keyword, is_sure):
         return {"present": False, "error": refusal}
     heard = [text for call in calls for text in call.warnings if deprecates_keyword(text, keyword)]
-    if listed and "deprecated" not in listed:
+    if not listed:
+        heard = [text for text in heard if says_going(text, keyword)]
+    elif "deprecated" not in listed:
         heard = [text for text in heard if all(text in call.warnings for call in calls)]
     warning = heard[0] if heard else None
     if warning is not None:

@@ -15,9 +15,13 @@ _GONE = re.compile(
 _NOT_GOING = re.compile(r"\b(beta|experimental|preview|provisional)\b", re.I)
 _ONLY_A_PART = re.compile(
     r"\b(keywords?|parameters?|arguments?|args?|kwargs?|options?|passing|support(ing)? for|behaviou?rs?"
-    r"|default|positional(ly)?|inputs?|subclassing|returning|calling \S+ (with|on|without))\b",
+    r"|default|positional(ly)?|inputs?|subclassing|returning|calling (this )?\S+ (with|on|without))\b",
     re.I,
 )
+_ONLY_A_USE = re.compile(r"^(if|when)\b|deprecated (to|when|if|unless|for (?!removal))\b", re.I)
+_ADVICE = re.compile(r"(^|\. )((please )?use|will be removed|renamed|moved|replaced)\b|instead(?! of)", re.I)
+_THIS = r"[Tt]his (?:function|method|class|module|package|property|attribute|alias|decorator|mixin)"
+_SPURNED = re.compile(r"no longer|no effect|ignored|unused|instead", re.I)
 _FIRST_SECTION = re.compile(
     r"^(\w[\w ]*\n[-=]{3,}|:(param|arg|return|rtype)|(Args|Arguments|Returns):)", re.M
 )
@@ -56,6 +60,12 @@ def is_about_the_whole(note: str, name: str) -> bool:
     return not _ONLY_A_PART.search(re.sub(rf"\b{re.escape(name)}\b", "", clause))
 
 
+def says_going(message: str, name: str) -> bool:
+    """Whether one sentence both names it and speaks against it."""
+    about_it = (sentence for sentence in re.split(r"\.\s", message) if mentions(sentence, name))
+    return any(_GOING.search(sentence) or _SPURNED.search(sentence) for sentence in about_it)
+
+
 def mentions(message: str, name: str) -> bool:
     return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", message))
 
@@ -69,7 +79,16 @@ def documented_deprecation(doc: str, name: str) -> str | None:
     if not match:
         return None
     note = one_line(re.sub(r":(?:\w+:)+`[~.!]*", "`", match[1]))
-    return note if is_about_the_whole(note, name) else None
+    return note if is_about_the_whole(note, name) and _retires(note, name) else None
+
+
+def _retires(note: str, name: str) -> bool:
+    """No code backs a docstring, and the directive is often about one behaviour. So the words must tell."""
+    sentences = re.split(r"\.\s", note)
+    if _ONLY_A_USE.search(sentences[0]):
+        return False
+    about_it = (each for each in sentences if mentions(each, name) or re.search(_THIS, each))
+    return not note or bool(_ADVICE.search(note)) or any(map(_GOING.search, about_it))
 
 
 def summary(doc: str, name: str) -> str:
