@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from unstale.syntax import kinds
 from unstale.syntax.tree import Node, Tree, callee_name, end, first, parts, peeled, start, text
+from unstale.syntax.values import Chain
 
 _TEST = (
     r"(?<![cC]on)version|Version|(?<!CON)VERSION|[sS]em[vV]er|\b(?:has|get)attr\b|\bfind_spec\b|\bdir\("
@@ -22,6 +23,7 @@ _EXPECTED_AFTER = r"toThrow\w*|rejects"
 _EXCUSED = r"(?://|/\*)[\s*/]*@ts-(?:expect-error|ignore)"
 _LEAVES = r"(?:return|continue|break)\b|[\w.]*\b(?:skip|skipTest)\("
 _WORD = r"(?<![\w$])[A-Za-z_$][\w$]*"
+_FLAG = r"(?:is|has)[A-Z]"
 _MAX_TEST = 1000
 """The characters of a condition that are read."""
 _CALLS = ("call", "call_expression")
@@ -63,6 +65,12 @@ def is_tested(tree: Tree, node: Node) -> bool:
             p.kind() in kinds.NOTHING for p in parts(parent)
         )
     return kind in kinds.BRANCHES and parent.field("condition") == node
+
+
+def is_read_as_a_flag(tree: Tree, node: Node, chain: Chain) -> bool:
+    """Whether a test of it asks for its truth and not its existence, as `if (result.isLoading)` does."""
+    operator = text(tree.parent(node).field("operator"))
+    return not chain.is_static and operator in ("", "!", "&&") and bool(re.match(_FLAG, chain.shape[-1]))
 
 
 def _is_condition(tree: Tree, node: Node) -> bool:

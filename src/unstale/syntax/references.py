@@ -14,9 +14,9 @@ from unstale.syntax.annotations import cast_type, quoted_name
 from unstale.syntax.collect import Ending, collect
 from unstale.syntax.evaluate import Evaluator
 from unstale.syntax.grammars import COMPONENTS, GRAMMARS
-from unstale.syntax.guards import Guards, is_tested
+from unstale.syntax.guards import Guards, is_read_as_a_flag, is_tested
 from unstale.syntax.imports import Imports
-from unstale.syntax.reference import Member, Parsed, Reference
+from unstale.syntax.reference import Call, Member, Parsed, Reference
 from unstale.syntax.scopes import binder_of
 from unstale.syntax.tree import Node, Tree, operand, parts, peeled, text
 from unstale.syntax.values import Chain, Unset
@@ -59,7 +59,8 @@ def references(name: str, source: str, wanted: Callable[[str], bool]) -> Parsed:
     values = Evaluator(tree, guards, imports)
     search = _Search(tree, values)
     search.run(imports)
-    found = collect(tree, values, imports.chains, search.endings, search.tested)
+    called = {chain.path for chain in values.chains if isinstance(chain.step, Call)} if search.read else set()
+    found = collect(tree, values, imports.chains, search.endings, search.tested | (search.read & called))
     return Parsed(tuple(sorted((each for each in found if wanted(each.module)), key=_order)), tree.broken_at)
 
 
@@ -83,6 +84,8 @@ class _Search:
         self._seen: set[str | Node] = set()
         self.endings: dict[Chain, set[Ending]] = defaultdict(set)
         self.tested: set[str] = set()
+        self.read: set[str] = set()
+        """The paths of flags in conditions. Only a call of one shows that its existence was the question."""
 
     def run(self, imports: Imports) -> None:
         tree, values = self._tree, self._values
@@ -143,7 +146,7 @@ class _Search:
                 and not tree.python
                 and is_tested(tree, node)
             ):
-                self.tested.add(value.path)
+                (self.read if is_read_as_a_flag(tree, node, value) else self.tested).add(value.path)
             kind, inner = parent.kind(), operand(parent)
             is_operand = inner is not None and inner == node
             is_misread = kind == "list_splat" and tree.parent(parent).kind() in ("attribute", "call")

@@ -149,6 +149,7 @@ class Tree:
     def __init__(self, source: str, grammar: str) -> None:
         self.source = _readable(source)
         self.python = grammar == "python"
+        self.has_instanceof = not self.python and "instanceof" in source
         self.root = _parsed(self.source, grammar)
         self.names: dict[str, list[Node]] = defaultdict(list)
         self.nodes: dict[str, list[Node]] = defaultdict(list)

@@ -102,7 +102,7 @@ def narrowed(tree: Tree) -> Iterator[Node]:
         for call in calls_to(tree, name):
             subject, callee = first(call.field("arguments")), call.field("function")
             found.append(subject if subject or tree.python or not callee else callee.field("object"))
-    if "instanceof" in tree.source:
+    if tree.has_instanceof:
         tests = tree.nodes["binary_expression"]
         found += [test.field("left") for test in tests if text(test.field("operator")) == "instanceof"]
     for node in map(peeled, found):
@@ -112,7 +112,7 @@ def narrowed(tree: Tree) -> Iterator[Node]:
 
 def instance_test(tree: Tree, use: Node) -> Node | None:
     """The nearest `name instanceof T` that is the whole condition of a branch which holds this use."""
-    if tree.python or "instanceof" not in tree.source:
+    if not tree.has_instanceof:
         return None
     inner = use
     for outer in tree.ancestors(use):
