@@ -82,6 +82,7 @@ def when(
         ),
         nearest=tuple(subject.code(ecosystem) for subject in life.nearest),
         measured=life.measured,
+        unmeasured=life.unmeasured,
     )
 
 

@@ -50,6 +50,7 @@ class Life(Struct, frozen=True, kw_only=True):
     events: tuple[Event, ...]
     nearest: tuple[str, ...]
     measured: tuple[str, ...]
+    unmeasured: tuple[str, ...]
 
 
 class Match(_Dated, frozen=True, kw_only=True):

@@ -9,6 +9,7 @@ from unstale.ladder.dating import Exact, dating_keys
 from unstale.surface.events import Life
 
 _VERBS = {"now-throws": "starts to throw", "now-async": "asynchronous", "now-sync": "no longer asynchronous"}
+_FEW = 5
 
 
 def run(args: Namespace, terminal: Terminal) -> int:
@@ -37,6 +38,7 @@ def run(args: Namespace, terminal: Terminal) -> int:
         "events": events,
         "nearest": [subject.code(ecosystem) for subject in life.nearest],
         "measured": life.measured,
+        "unmeasured": life.unmeasured,
     }
     terminal.result(data, "\n".join(_lines(life, one_line(args.symbol))))
     return 0
@@ -46,10 +48,16 @@ def _lines(life: Life, typed: str) -> list[str]:
     package, releases = life.ladder.package, life.ladder.releases
     span = f"{releases[0].version} to {releases[-1].version}"
     scope = f"Measured {len(life.measured)} of {count(len(releases), 'release')}, {span}."
+    if untold := life.unmeasured:
+        which = (
+            ", ".join(untold) if len(untold) <= _FEW else f"{len(untold)} from {untold[0]} to {untold[-1]}"
+        )
+        scope += f" Tried with no answer: {which}."
     if not life.subject:
+        among = f"no release of {package} {'that could be measured, ' * bool(untold)}from {span}"
         nearest = ", ".join(subject.code(package.ecosystem) for subject in life.nearest)
         return [
-            f"{typed} is in no release of {package} from {span}.",
+            f"{typed} is in {among}.",
             *[f"The nearest real names: {nearest}"] * bool(nearest),
             scope,
         ]

@@ -42,6 +42,8 @@ class Life(Struct, frozen=True):
     """The measured releases that have it."""
     events: tuple[Event, ...] = ()
     nearest: tuple[Subject, ...] = ()
+    unmeasured: tuple[str, ...] = ()
+    """The releases that were tried, and did not install or could not tell."""
 
 
 def life_of(source: Source, ladder: Ladder, typed: str, thorough: bool) -> Life:
@@ -70,9 +72,11 @@ def life_of(source: Source, ladder: Ladder, typed: str, thorough: bool) -> Life:
         (ladder.releases[at].version, trials[at]) for at in sorted(trials) if trials[at].present is not None
     ]
     measured, present = tuple(v for v, _ in known), tuple(v for v, trial in known if trial.present)
+    unmeasured = tuple(ladder.releases[at].version for at in sorted(trials) if trials[at].present is None)
     if not subject or not present:
-        return Life(ladder, None, measured, nearest=_nearest(name, keyword, indexes[0]))
-    return Life(ladder, subject, measured, present, tuple(_events(source, ladder, subject, known)))
+        return Life(ladder, None, measured, (), (), _nearest(name, keyword, indexes[0]), unmeasured)
+    events = tuple(_events(source, ladder, subject, known))
+    return Life(ladder, subject, measured, present, events, (), unmeasured)
 
 
 def _thinned(ladder: Ladder, lines: list[list[int]], most: int) -> list[list[int]]:
@@ -151,7 +155,8 @@ def _scan(
 
 
 def _state(trial: Trial) -> Hashable | None:
-    if not (symbol := trial.symbol):
+    """The trial of a keyword holds its function, whether the keyword is there or not."""
+    if not trial.present or not (symbol := trial.symbol):
         return None if trial.present is None else (trial.present, False, False, False)
     return True, symbol.deprecated is not None, symbol.throws is not None, bool(symbol.asynchronous)
 
