@@ -124,3 +124,16 @@ def test_a_project_inside_a_repository_answers_for_itself(
     for folder in (shop, f"{shop}/src"):
         causes, _ = api.explain(text, folder=tmp_path / folder, offline=True)
         assert [(cause.version, str(cause.when)) for cause in causes] == [("4.6.7", r) for r in releases]
+
+
+@pytest.mark.parametrize(
+    ("code", "releases"),
+    [
+        ('import * as rr from "react-router";\nrr.json();', ["7.0.0"]),
+        ('import { Link } from "react-router";\nconst rr = {}; rr.json();', []),
+    ],
+)
+def test_a_short_variable_is_the_package_only_if_it_is_imported_as_that(unstale, lock, write, code, releases):
+    lock(**{"react-router": "7.9.0"})
+    text = f"TypeError: rr.json is not a function\n    at file://{write('a.mjs', code)}:2:4"
+    assert [release for _, release in answers(unstale("explain", text, "--json", "--offline"))] == releases

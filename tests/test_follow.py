@@ -46,7 +46,10 @@ def suspicions(name, code, **more):
         ("import lib\nlib.Made()", "2 lib:Made deprecated certain"),
         ("import lib\nlib.later()", "2 lib:later now-async if-dated"),
         ("import lib\nrun(lib.later())", ""),
-        ("from lib import old\nold()", "1 lib:old deprecated certain; 2 lib:old deprecated certain"),
+        (
+            "from lib import old\nold()",
+            "1 lib:old deprecated certain; 1 lib:old deprecated doubtful; 2 lib:old deprecated certain",
+        ),
         ("from lib import gone\ngone()", "1 lib:gone removed certain"),
     ],
 )

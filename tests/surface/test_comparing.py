@@ -5,7 +5,7 @@ import pytest
 from unstale.surface.change import classify, has_come
 from unstale.surface.diff import nominate
 from unstale.surface.lookup import Index
-from unstale.surface.replacement import what_instead
+from unstale.surface.replacement import namesake, what_instead
 from unstale.surface.subject import Subject
 from unstale.surface.symbol import Parameter, Surface, Symbol, Trial
 
@@ -151,6 +151,9 @@ def test_has_come(kind, rung, after, expected):
         ("Use `deleteAged` instead.", None, True),
         ("Use `deleteGone` instead.", None, False),
         ("Do not use `deleteOne` here.", None, False),
+        ("Use `deleteOne<T>['key']` instead.", None, True),
+        ("Use `deleteOne: 'all'` instead.", None, True),
+        ("Use deleteOne=Mode.ALL instead.", None, True),
     ],
 )
 def test_replacement_from_a_note(note, replacement, is_quoted):
@@ -167,3 +170,26 @@ def test_replacement_from_a_note(note, replacement, is_quoted):
 def test_a_move_needs_the_same_thing(module, there, moved):
     old, new = index({"p:f": python("a", "b")}), index({f"{module}:": MODULE, f"{module}:f": there})
     assert what_instead(Subject.of("p:f"), [], old, new)[0] == (Subject(module, ("f",)) if moved else None)
+
+
+def test_a_quotation_does_not_end_at_an_abbreviation():
+    note = "Use a task instead (e.g. `chat`). It is faster."
+    assert (
+        what_instead(Subject.of("p:post"), [note], LIBRARY, LIBRARY)[1] == "Use a task instead (e.g. `chat`)"
+    )
+
+
+def test_a_special_build_is_no_new_home():
+    shared = {f"{module}:{name}": FUNCTION for module in ("p", "p/profiling") for name in "abcde"}
+    others = {"p/profiling:": MODULE, "p/profiling:mount": FUNCTION, "p/client:": MODULE, **shared}
+    old = index(
+        {**others, "p:mount": Symbol("alias", target="p/profiling:mount"), "p/client:mount": FUNCTION}
+    )
+    new, subject = index({**others, "p/client:mount": FUNCTION}), Subject.of("p:mount")
+    assert (what_instead(subject, [], old, new)[0], namesake(subject, new)) == (None, "p/client")
+
+
+def test_an_inherited_member_goes_by_its_own_class():
+    classes = {"p:And": Symbol("class", bases=("p:Parser",)), "p:Parser": Symbol("class")}
+    old, new = (index({**classes, "p:Parser.run": Symbol("function", deprecated=d)}) for d in (None, ""))
+    assert nominate(old, new) == [Subject.of("p:Parser.run")]

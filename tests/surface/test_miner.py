@@ -8,6 +8,7 @@ from unstale.ecosystems.package import Package
 from unstale.facts.miner import date_changes, mine
 from unstale.ladder.rig import Rig
 from unstale.surface.live import LiveSource
+from unstale.surface.subject import Subject
 
 HTTPX = ("pypi", "httpx", "0.25.2", "0.28.0")
 MARSHMALLOW = ("pypi", "marshmallow", "3.25.1", "4.0.0")
@@ -79,3 +80,10 @@ def test_not_claimed(mined, window, subject):
 
 def test_typings_alone_make_no_fact(mined):
     assert {change.evidence for change in mined(*UUID)[1].changes} == {"executed"}
+
+
+def test_a_field_of_another_argument_does_not_keep_an_option_alive():
+    signal = Subject.of("execa:execa(signal)")
+    with Rig() as rig:
+        source = LiveSource(rig, rig.ladder(Package("npm", "execa")))
+        assert source.trials("9.0.0", [signal], True)[signal].present is False

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from msgspec.structs import replace
 
 from unstale.advise.window import Advice, statements
+from unstale.base.text import quoted
 from unstale.ecosystems.package import Package
 from unstale.ecosystems.versions import order
 from unstale.facts.fact import Fact
@@ -36,6 +37,10 @@ def gather(
                 found.append(replace(statement, in_window=False))
         imports += mined.imports
     caveats = []
+    if mined and mined.is_cut:
+        caveats.append(
+            f"Changes up to {quoted(mined.boundary or '')} are missing: no earlier release installs."
+        )
     if measured := [span.last for fact in curated for span in fact.holds]:
         newest = max(measured, key=lambda last: order(package.ecosystem, last))
         if order(package.ecosystem, version) > order(package.ecosystem, newest):

@@ -44,6 +44,8 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
     ran: bool = True
     by_typings: bool = False
     """Whether only an `@types` package shows it, of which the project may have another release."""
+    in_a_subclass: bool = False
+    namesake: str | None = None
 
 
 def verdicts(
@@ -110,6 +112,8 @@ def mined_cause(pin: Pin, subject: Subject, verdict: Verdict) -> Cause:
         sentences.append(f"Its replacement is {title(package, replacement, subject)}.")
     elif verdict.note:
         sentences.append(f"The package says {quoted(verdict.note)}.")
+    elif verdict.namesake:
+        sentences.append(f"{quoted(verdict.namesake)} exports that name.")
     elif verdict.nearest:
         sentences.append(
             f"The nearest real names: {', '.join(quoted(near.leaf) for near in verdict.nearest)}."

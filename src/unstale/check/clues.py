@@ -35,6 +35,7 @@ _FORMS: dict[Ecosystem, tuple[str, ...]] = {
         "'{name}' is unknown import symbol",
         r"(?:Error|Warning): .{0,80}?'(?:{owner}\.)?{name}(?:\(\))?'.{0,60}"
         r"\b(?:removed|renamed|moved|deprecated)",
+        r"Error: {name} (?:is deprecated and )?(?:was|has been) removed",
         r"You tried to access {module}\.{name},",
     ),
     "npm": (

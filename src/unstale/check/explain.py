@@ -56,11 +56,12 @@ def explain_against(
         for fact in knowledge.curated(pin.package)
         if _fits(fact, pin, text)
     ]
-    found = [cause for cause in found if not _is_elsewhere(checker, cause, text, places)]
+    code = "\n".join(read_bytes(path).decode(errors="replace") for path in dict(places) if is_code(path.name))
+    found = [cause for cause in found if not _is_elsewhere(checker, cause, text, code)]
     for clue in clues(text)[:_MOST_CLUES]:
         word = clue.name or clue.keyword or re.split(r"[./]", clue.module or "")[-1]
         if not any(word in re.findall(r"[\w$]+", f"{cause.symbol} {cause.message}") for cause in found):
-            found += traced(knowledge, _suspects(checker, pins, clue, text), clue, text)
+            found += traced(knowledge, _suspects(checker, pins, clue, text), clue, text, code)
     return list(dict.fromkeys(found or _at_frames(checker, places)))
 
 
@@ -143,13 +144,10 @@ def _own_frames(root: Path, folder: Path, text: str) -> _Places:
     return places[:_MOST_FRAMES]
 
 
-def _is_elsewhere(checker: Checker, cause: Cause, text: str, places: _Places) -> bool:
+def _is_elsewhere(checker: Checker, cause: Cause, text: str, code: str) -> bool:
     """Whether the error points at code that, like the error itself, never names the package."""
-    code = [path for path, _ in places if is_code(path.name)]
-    names = [name.encode() for name in checker.knowledge.imports(cause.package)]
-    return bool(code) and not any(
-        name in data for data in (text.encode(), *map(read_bytes, code)) for name in names
-    )
+    names = checker.knowledge.imports(cause.package)
+    return bool(code) and not any(name in text or name in code for name in names)
 
 
 def _at_frames(checker: Checker, places: _Places) -> Iterator[Cause]:

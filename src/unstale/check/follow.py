@@ -265,7 +265,9 @@ class Follower:
         if is_used and None not in [symbol.throws for symbol in symbols]:
             self.found.append(Suspicion(subject, "now-throws", place, "if-dated", step))
         elif None not in [symbol.deprecated for symbol in symbols]:
-            self.found.append(Suspicion(subject, "deprecated", place, member=step))
+            self.found.append(
+                Suspicion(subject, "deprecated", place, "certain" if is_used else "doubtful", step)
+            )
 
     def _symbols(self, paths: Sequence[str]) -> list[Symbol]:
         return [self.index.describe(path) for path in paths if path in self.index.symbols]

@@ -46,6 +46,9 @@ def judge(knowledge: Knowledge, root: Path, pin: Pin, uses: Uses) -> tuple[list[
         for file, reference in uses:
             if within := _within(pin, index, reference):
                 suspected += [(file, reference, found) for found in follower.follow(within)]
+            elif _lacks_its_root(pin, index, reference):
+                gone = Subject(import_root("pypi", reference.module))
+                suspected.append((file, reference, Suspicion(gone, "removed", reference.place, "if-dated")))
         if suspected:
             from unstale.check.causes import verdicts
 
@@ -101,6 +104,13 @@ def _within(pin: Pin, index: Index, reference: Reference) -> Reference | None:
     return reference
 
 
+def _lacks_its_root(pin: Pin, index: Index, reference: Reference) -> bool:
+    """A distribution may have had more top-level modules, as setuptools had `pkg_resources`."""
+    if pin.package.ecosystem != "pypi" or reference.guarded or not index.roots:
+        return False
+    return not any(is_within(root, import_root("pypi", reference.module)) for root in index.roots)
+
+
 @lru_cache
 def _is_under(module: str, roots: tuple[str, ...]) -> bool:
     return any(is_within(module, root) for root in roots)
@@ -126,7 +136,7 @@ def _from_record(
 def _finding(
     pin: Pin, file: SourceFile, reference: Reference, found: Suspicion, verdict: Verdict | None
 ) -> Finding | None:
-    if not verdict or not verdict.kind:
+    if not verdict or not verdict.kind or (verdict.in_a_subclass and found.surety != "certain"):
         return None
     # With nothing but a reading of the source behind it, an absence is only believed if it has a date.
     is_sure = found.surety == "certain" and (verdict.ran or pin.package.ecosystem == "npm")

@@ -21,21 +21,25 @@ _MOST_MEANINGS = 4
 _MOST_SURFACES = 5
 
 
-def traced(knowledge: Knowledge, pins: Sequence[Pin], clue: Clue, context: str) -> list[Cause]:
-    """The first package's answer. One that cannot be read is noted, and the rest are still asked."""
+def traced(knowledge: Knowledge, pins: Sequence[Pin], clue: Clue, context: str, code: str) -> list[Cause]:
+    """The first package's answer. One that cannot be read is noted, and the rest are still asked.
+
+    `context` is the text around the clue, which may name the caller. `code` is that of the files at fault.
+    """
     for pin in pins:
         try:
-            if cause := _trace(knowledge, pin, clue, context):
+            if cause := _trace(knowledge, pin, clue, context, code):
                 return [cause]
         except UnstaleError as error:
             knowledge.notes.append(f"{pin.package} {pin.version} could not be looked into: {error}")
     return []
 
 
-def _trace(knowledge: Knowledge, pin: Pin, clue: Clue, context: str) -> Cause | None:
-    """Only a dated change is an answer. `context` is the text around the clue, which may name the caller."""
+def _trace(knowledge: Knowledge, pin: Pin, clue: Clue, context: str, code: str) -> Cause | None:
+    """Only a dated change is an answer."""
     index = knowledge.surface(pin.package, pin.version, pin.registry, [clue.module] if clue.module else [])
-    subjects = [subject for subject in _named(clue, index) if Subject.parse(str(subject))][:_MOST_MEANINGS]
+    named = _named(clue, index, code)
+    subjects = [subject for subject in named if Subject.parse(str(subject))][:_MOST_MEANINGS]
     if not subjects and not clue.module and not clue.owner:
         subjects = _changed_under_that_word(knowledge, pin, index, clue, context)
     settled = verdicts(knowledge, pin, index, [(subject, "removed") for subject in subjects])
@@ -45,15 +49,16 @@ def _trace(knowledge: Knowledge, pin: Pin, clue: Clue, context: str) -> Cause | 
     return None
 
 
-def _named(clue: Clue, index: Index) -> Iterator[Subject]:
+def _named(clue: Clue, index: Index, code: str) -> Iterator[Subject]:
     if module := clue.module:
-        if any(is_within(module, root) for root in index.roots):
+        # The whole of a top-level module may be what went.
+        if any(is_within(module, root) for root in index.roots) or (module.isidentifier() and not clue.name):
             yield Subject(module, (clue.name,) if clue.name else ())
         return
     if not clue.owner:
         return
     names, member = tuple(clue.owner.split(".")), (clue.name,) if clue.name else ()
-    if clue.name and index.roots and _stands_for(clue.owner, index.roots[0]):
+    if clue.name and index.roots and _stands_for(clue.owner, index.roots[0], code):
         yield Subject(index.roots[0], member)
     if clue.name and f"{clue.owner}:" in index.symbols:
         yield Subject(clue.owner, member)
@@ -64,11 +69,19 @@ def _named(clue: Clue, index: Index) -> Iterator[Subject]:
             yield Subject(module, names + member, clue.keyword)
 
 
-def _stands_for(variable: str, root: str) -> bool:
-    """`np` for numpy and `z` for zod, or what a compiler makes of an import: `import_msw`, `msw_1`."""
+def _stands_for(variable: str, root: str, code: str) -> bool:
+    """What a compiler makes of an import (`import_msw`, `msw_1`), or the name that the code imports it as.
+
+    With no code to look at, an initial is taken for the package, as `z` is for zod.
+    """
     own = re.sub(r"\W+", "_", root.rpartition("/")[2])
-    is_short = len(variable) <= 3 and variable[0].lower() == own[0]
-    return is_short or bool(re.fullmatch(rf"(?i)(?:\w*_)?{own}(?:\d|_\w*)?", variable))
+    if re.fullmatch(rf"(?i)(?:\w*_)?{own}(?:\d|_\w*)?", variable):
+        return True
+    if not code:
+        return variable.lower() == own[0]
+    name = rf"(?<![\w$]){re.escape(variable)}(?![\w$])"
+    binds = rf"{name}(?:[\w\s,{{}}$]{{0,500}}\bfrom\s*|\s*=\s*require\()"
+    return bool(re.search(rf"{binds}['\"]{re.escape(root)}['\"]", code))
 
 
 def _changed_under_that_word(

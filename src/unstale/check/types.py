@@ -69,7 +69,9 @@ def typed_findings(
             # A value may come from another file, so a type is looked for in every package in use.
             pins = [pin for pin in uses if pin.package.ecosystem == clue.ecosystem == file.ecosystem]
             pins = [pin for pin in pins if clue.owner or file in importers[pin]]
-            for cause in traced(knowledge, pins, clue, file.text[max(start - _CONTEXT, 0) : start]):
+            for cause in traced(
+                knowledge, pins, clue, file.text[max(start - _CONTEXT, 0) : start], file.text
+            ):
                 level: Level = "warning" if cause.kind == "deprecated" else "error"
                 yield from filter(None, [file.finding(start, start + 1, level, cause)])
 

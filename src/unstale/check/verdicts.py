@@ -15,7 +15,7 @@ from unstale.surface.change import ChangeKind
 from unstale.surface.lookup import Index
 from unstale.surface.narrow import Interval, notes_of
 from unstale.surface.nearest import nearest_names
-from unstale.surface.replacement import what_instead
+from unstale.surface.replacement import namesake, what_instead
 from unstale.surface.search import anchors_around, search
 from unstale.surface.source import Source, Unreadable
 from unstale.surface.subject import Subject
@@ -53,11 +53,14 @@ def _settle(
 ) -> dict[Question, Verdict]:
     absent = [subject for subject, kind in questions if kind == "removed"]
     tried = source.trials(pin.version, absent, True) if absent else {}
+    stubs = _stubs_among(source, pin, [subject for subject, kind in questions if kind == "deprecated"])
     seen: dict[Question, Trial] = {}
     really: dict[Question, Question | None] = {}
     for subject, kind in questions:
         trial = tried[subject] if kind == "removed" else index.trial(subject)
         found = _what_is_seen(trial) if kind == "removed" else kind
+        if kind == "deprecated" and subject in stubs:
+            trial, found = stubs[subject], "now-throws"
         really[subject, kind] = (subject, found) if found else None
         if found:
             seen[subject, found] = trial
@@ -70,10 +73,21 @@ def _settle(
         question: replace(
             _verdict(source, index, question, trial, intervals.get(question), releases),
             by_typings=_rests_on_typings(index, question, trial, intervals.get(question)),
+            in_a_subclass=question[1] == "removed" and index.is_in_a_subclass(question[0]),
+            namesake=namesake(question[0], index) if question[1] == "removed" else None,
         )
         for question, trial in seen.items()
     }
     return {question: verdicts[found] if found else Verdict() for question, found in really.items()}
+
+
+def _stubs_among(source: Source, pin: Pin, deprecated: Collection[Subject]) -> dict[Subject, Trial]:
+    """What reads as a warning in Python may turn out to raise when it is called."""
+    names = [subject for subject in deprecated if subject.names and not subject.keyword]
+    with suppress(Unreadable):
+        tried = source.trials(pin.version, names, True) if names and pin.package.ecosystem == "pypi" else {}
+        return {subject: trial for subject, trial in tried.items() if _what_is_seen(trial) == "now-throws"}
+    return {}
 
 
 def _spellings(index: Index, subjects: Collection[Subject]) -> dict[Subject, list[Subject]]:

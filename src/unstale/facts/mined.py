@@ -36,6 +36,8 @@ class Change(Struct, frozen=True, kw_only=True, omit_defaults=True):
     replacement: str | None = None
     note: str = ""
     """The package's own words: a deprecation note or an error, or what an addition does."""
+    namesake: str | None = None
+    """For a removed npm export, another module that has the name."""
     parameters: tuple[str, ...] = ()
     """For `reordered`, those that go by position now."""
     habit: bool = False
@@ -44,6 +46,7 @@ class Change(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def __post_init__(self) -> None:
         Subject.of(self.subject)
         Subject.of(self.replacement or self.subject)
+        Subject.of(f"{self.namesake}:" if self.namesake else self.subject)
 
     @property
     def id(self) -> str:
@@ -56,6 +59,8 @@ class Mined(Struct, frozen=True, kw_only=True):
     version: str
     boundary: str | None
     """None for a package that had no release on the day on which the window starts."""
+    is_cut: bool = False
+    """Whether the boundary is a later release than was asked for, since none before it could be read."""
     ahead: bool = True
     """Whether the pinned version is the later of the two."""
     ran: bool = True
@@ -125,8 +130,14 @@ def _fact(package: Package, change: Change, mined: Mined) -> Fact:
 def _brief(package: Package, change: Change, subject: Subject, replacement: Subject | None) -> str:
     if change.kind not in ("removed", "deprecated"):
         return ""
+    if not replacement and change.namesake:
+        return ""
     if not replacement:
-        return title(package, subject)
+        # Of express, "Removed: `query`" would be read as being about `req.query`.
+        is_a_word = (
+            package.ecosystem == "npm" and re.fullmatch("[a-z]+", subject.code("npm")) and subject.names
+        )
+        return "the export " * bool(is_a_word and subject.leaf != "default") + title(package, subject)
     if (replacement.module, replacement.owner) == (subject.module, subject.owner) and subject.names:
         return f"{title(package, replacement)} for {quoted(subject.leaf)}"
     return f"{title(package, replacement, subject)} for {title(package, subject, replacement)}"
@@ -169,7 +180,11 @@ def _says(
         )
     if replacement:
         return _sentence(f"{title(package, replacement, subject)} replaces {name}, which is {state}")
-    return _sentence(f"{name} is {state}" + (f"; the package says {quoted(change.note)}" * bool(change.note)))
+    advice = f"; the package says {quoted(change.note)}" * bool(change.note)
+    if change.namesake:
+        homes = quoted(change.namesake), quoted(subject.module)
+        return f"{homes[0]} exports {quoted(subject.leaf)}, and {homes[1]} no longer does{advice}."
+    return _sentence(f"{name} is {state}{advice}")
 
 
 def _says_before(package: Package, change: Change, subject: Subject) -> str:

@@ -12,7 +12,7 @@ from unstale.surface.confirm import Confirmed, confirm
 from unstale.surface.lookup import Index
 from unstale.surface.narrow import Interval, narrow, notes_of
 from unstale.surface.news import candidates, is_news
-from unstale.surface.replacement import what_instead
+from unstale.surface.replacement import namesake, what_instead
 from unstale.surface.source import Source, Unreadable
 from unstale.surface.subject import Subject
 
@@ -28,8 +28,9 @@ def mine(source: Source, boundary: str, version: str, wanted: Wanted | None = No
     ladder = source.ladder
     if ladder.key(boundary) == ladder.key(version):
         return Mined(version=version, boundary=boundary)
+    asked = boundary
     boundary, _ = source.each(
-        lambda tries: _first_readable(source, tries), [_at_or_below(source, boundary), [version]]
+        lambda tries: _first_readable(source, tries), [_stand_ins(source, boundary, version), [version]]
     )
     ahead = ladder.key(version) > ladder.key(boundary)
     low, high = (boundary, version) if ahead else (version, boundary)
@@ -39,7 +40,7 @@ def mine(source: Source, boundary: str, version: str, wanted: Wanted | None = No
     )
     when, is_python = dated(ladder, low, high), ladder.package.ecosystem == "pypi"
     changes = [
-        _change(found, when, weights[found.subject], old, new)
+        _change(found, when, weights[found.subject], old, new, is_python)
         for found in confirm(source, list(weights), low, high)
         if (ahead or found.kind in ("added", "now-async", "now-sync")) and is_news(found, old, new, is_python)
     ]
@@ -47,6 +48,7 @@ def mine(source: Source, boundary: str, version: str, wanted: Wanted | None = No
     return Mined(
         version=version,
         boundary=boundary,
+        is_cut=ladder.key(boundary) > ladder.key(asked),
         ahead=ahead,
         imports=new.roots,
         changes=_checked(source, high, changes),
@@ -83,10 +85,13 @@ def date_changes(source: Source, mined: Mined, ids: Collection[str]) -> Mined:
     return replace(mined, changes=tuple(checked.get(change.id, change) for change in mined.changes))
 
 
-def _at_or_below(source: Source, boundary: str) -> list[str]:
-    """A boundary is an estimate, so a release just below it will do if it is broken."""
-    below = source.ladder.between(None, boundary).releases[::-1]
-    return list(dict.fromkeys([boundary, *(release.version for release in below)][: _BOUNDARY_TRIES + 1]))
+def _stand_ins(source: Source, boundary: str, version: str) -> list[str]:
+    """A boundary is an estimate, so if it is broken a release just below it will do, or else one above."""
+    ladder = source.ladder
+    below = ladder.between(None, boundary).releases[::-1][:_BOUNDARY_TRIES]
+    later = ladder.releases[ladder.count_up_to(boundary) :][:_BOUNDARY_TRIES]
+    above = [release for release in later if ladder.key(release.version) < ladder.key(version)]
+    return list(dict.fromkeys([boundary, *(release.version for release in (*below, *above))]))
 
 
 def _first_readable(source: Source, versions: Sequence[str]) -> str:
@@ -101,22 +106,27 @@ def _first_readable(source: Source, versions: Sequence[str]) -> str:
     raise failures[0]
 
 
-def _change(found: Confirmed, when: Exact | Between, weight: float, old: Index, new: Index) -> Change:
+def _change(
+    found: Confirmed, when: Exact | Between, weight: float, old: Index, new: Index, is_python: bool
+) -> Change:
     symbol, replacement, note = found.new.symbol, None, ""
     if found.kind in ("removed", "deprecated", "now-throws"):
         notes = [*notes_of(found.new), *notes_of(found.old), *notes_of(old.trial(found.subject))]
         replacement, note = what_instead(found.subject, notes, old, new)
     elif found.kind == "added" and not found.subject.keyword and (listed := new.trial(found.subject).symbol):
         note = one_line(listed.summary, 100)
+    if found.kind == "reordered" and symbol and found.old.symbol:
+        weight *= _BY_POSITION if positional(symbol)[:1] == positional(found.old.symbol)[:1] else 1
     return Change(
         subject=str(found.subject),
         kind=found.kind,
         when=when,
         evidence="executed" if found.executed else "declared",
-        weight=round(weight * (_BY_POSITION if found.kind == "reordered" else 1), 3),
+        weight=round(weight, 3),
         runs=found.runs,
         replacement=str(replacement) if replacement else None,
         note=note,
+        namesake=namesake(found.subject, new) if found.kind == "removed" and not is_python else None,
         parameters=tuple(positional(symbol)) if symbol and found.kind == "reordered" else (),
     )
 

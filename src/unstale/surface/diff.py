@@ -81,7 +81,9 @@ class _Walk:
         for name, path in old.members.items():
             if name not in new.members or self.old.is_foreign(path) or self.new.is_foreign(new.members[name]):
                 continue
-            if self._is_a_part(old, path) and path == new.members[name]:
+            if path == new.members[name] and (
+                self._is_a_part(old, path) or self._is_next_door(owner, old, path)
+            ):
                 continue
             if owner.names or self.old.symbols[self.old.canonical(path)].kind != "module":
                 self.queue.append((Subject(owner.module, (*owner.names, name)), path, new.members[name]))
@@ -101,6 +103,12 @@ class _Walk:
         """Whether a type has it from an exported one: what one of a union says is not true of them all."""
         owner = self.old.canonical(side.path)
         return self.old.symbols[owner].kind == "type" and not member.startswith((f"{owner}.", "#"))
+
+    def _is_next_door(self, owner: Subject, side: _Side, member: str) -> bool:
+        """Whether a class has it from a base in the same module, which is the better name for it."""
+        base = member.rpartition(".")[0]
+        is_inherited = base.startswith(f"{owner.module}:") and base != self.old.canonical(side.path)
+        return is_inherited and self.old.describe(side.path).kind == "class" and base in self.old.symbols
 
     def _inherited(self, index: Index, owner: Subject, path: str) -> bool:
         """Whether the class that declares the member shows the same change under its own name."""

@@ -115,6 +115,15 @@ class Index:
             path, called = members[bare], name.endswith("()")
         return path
 
+    def is_in_a_subclass(self, subject: Subject) -> bool:
+        """Whether a class that derives from its owner has the member, as a value of that type then may."""
+        owner = self.find(Subject(subject.module, subject.names[:-1]))
+        if subject.keyword or len(subject.names) < 2 or not isinstance(owner, str):
+            return False
+        base = self.canonical(owner)
+        derived = (path for path, symbol in self.symbols.items() if base in symbol.bases)
+        return any(self.symbols[path].kind == "class" and subject.leaf in self._own(path) for path in derived)
+
     def trial(self, subject: Subject) -> Trial:
         """What reading alone says. Only running the subject itself proves that it is absent."""
         path = self.find(subject)

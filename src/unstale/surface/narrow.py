@@ -51,7 +51,9 @@ def _probe(source: Source, version: str, asking: Sequence[Interval]) -> None:
         trials = {}
     for interval in asking:
         trial = trials.get(interval.subject, Trial(None))
-        come = has_come(interval.kind, trial, interval.reference)
+        come = (
+            None if _is_only_declared(interval, trial) else has_come(interval.kind, trial, interval.reference)
+        )
         if come is None:
             interval.unmeasured.add(version)
         elif come:
@@ -59,6 +61,14 @@ def _probe(source: Source, version: str, asking: Sequence[Interval]) -> None:
         else:
             interval.before, interval.earlier = version, trial
         interval.notes[:0] = notes_of(trial)
+
+
+def _is_only_declared(interval: Interval, trial: Trial) -> bool:
+    """Whether an import no longer shows what it once did. Declarations often outlive that by releases."""
+    was_seen = interval.kind == "removed" and interval.earlier is not None and interval.earlier.ran
+    return (
+        was_seen and not interval.subject.keyword and bool(trial.present) and not (trial.ran or trial.error)
+    )
 
 
 def notes_of(trial: Trial) -> list[str]:

@@ -76,6 +76,8 @@ def is_news(found: Confirmed, old: Index, new: Index, is_python: bool) -> bool:
     if subject.names == ("default",) and not subject.keyword and found.kind in ("added", "removed"):
         # Node makes up a default for CommonJS, which reading can only guess at.
         return found.executed or not any(i.canonical(subject.path).endswith(":") for i in (old, new))
+    if found.kind == "removed" and new.is_in_a_subclass(subject):
+        return False
     if found.kind == "now-async":
         return not re.fullmatch(r"define\w*Config", subject.leaf)  # Its result goes to a tool that awaits.
     if found.kind != "added" or not symbol:

@@ -19,9 +19,11 @@ _ANOTHER = re.compile(r"(?:\(\))?[`'\"}]*(?:,? or|,|,? and) (?:[`'\"{:]|[a-z]+(?
 """In "use deleteOne or deleteMany" neither alone is the replacement. Of two keywords, the first is."""
 _EXAMPLE = re.compile(r"\bExamples?:.*", re.DOTALL)
 """What an example imports is where it starts from, and seldom the replacement."""
+_SENTENCE_END = re.compile(r"(?<=[.!;])(?<!e\.g\.|i\.e\.)\s+(?=[A-Z`']|use |please )")
 _IMPORT = re.compile(r"\bfrom ([\w.]+) import (\w+)")
 _SHELVED = re.compile(r"(?:^|[./-])(?:v\d+|compat|legacy|deprecated|internals?|testing|mini)(?:$|[./])")
 _SHORT_ALIAS = 3
+_FEW_EXPORTS, _NEARLY_ALL = 3, 0.8
 _LONGEST_NOTE = 160
 
 
@@ -33,6 +35,11 @@ def what_instead(
     if not replacement and not new.trial(subject).present:
         replacement = _moved_to(subject, old, new)
     return replacement, _advice_in(notes, subject, old, new)
+
+
+def namesake(subject: Subject, index: Index) -> str | None:
+    """A module that exports the name of a removed export. It need not be the same thing."""
+    return next((found.module for found in _elsewhere(subject, index) if found != subject), None)
 
 
 def is_shelved(subject: Subject) -> bool:
@@ -55,9 +62,7 @@ def _advice_in(notes: Sequence[str], subject: Subject, old: Index, new: Index) -
 
     A note may be older than the release in hand. If it names what has since gone too, it is not repeated.
     """
-    for sentence in (
-        part for note in notes for part in re.split(r"(?<=[.!;])\s+(?=[A-Z`']|use |please )", note)
-    ):
+    for sentence in (part for note in notes for part in _SENTENCE_END.split(note)):
         if cue := _CUE.search(sentence) or _IMPORT.search(sentence) or re.search(r"\binstead\b", sentence):
             named = set(re.findall(r"[\w$]+", sentence)) - {subject.leaf, *subject.names}
             if any(is_distinctive(word) and word in old.names and word not in new.names for word in named):
@@ -73,12 +78,9 @@ def _advice_in(notes: Sequence[str], subject: Subject, old: Index, new: Index) -
 def _moved_to(subject: Subject, old: Index, new: Index) -> Subject | None:
     """The same export under another module: it was there too, or it is new there and looks the same."""
     was = old.find(subject)
-    if len(subject.names) != 1 or subject.keyword or subject.leaf == "default" or not isinstance(was, str):
+    if not isinstance(was, str):
         return None
-    for module in new.modules:
-        candidate = Subject(module, subject.names)
-        if candidate.path not in new.symbols or is_shelved(candidate) or not _usable(candidate, new):
-            continue
+    for candidate in _elsewhere(subject, new):
         earlier = old.find(candidate)
         if isinstance(earlier, str):
             if old.canonical(earlier) == old.canonical(was):
@@ -88,16 +90,39 @@ def _moved_to(subject: Subject, old: Index, new: Index) -> Subject | None:
     return None
 
 
+def _elsewhere(subject: Subject, index: Index) -> Iterator[Subject]:
+    """The exports of its name that current code would import from other modules."""
+    is_export = len(subject.names) == 1 and not subject.keyword and subject.leaf != "default"
+    for module in index.modules if is_export else ():
+        candidate = Subject(module, subject.names)
+        if candidate.path not in index.symbols or is_shelved(candidate) or not _usable(candidate, index):
+            continue
+        if not _is_a_build_of(module, subject.module, index):
+            yield candidate
+
+
+def _is_a_build_of(module: str, original: str, index: Index) -> bool:
+    """Whether a subpath repeats a whole module for some one purpose, as `react-dom/profiling` does."""
+    if not module.startswith((f"{original}/", f"{original}.")) or "/" not in module:
+        return False
+    own, whole = (index.members(f"{name}:")[0] for name in (module, original))
+    values = [name for name, path in whole.items() if index.describe(path).kind != "type"]
+    return sum(name in own for name in values) > max(_FEW_EXPORTS, _NEARLY_ALL * len(values))
+
+
 def _tokens(note: str, first_will_do: bool) -> Iterator[str]:
     """Only the first thing that a note recommends: what follows is often an aside or a part of it."""
     if imported := _IMPORT.findall(note):
         yield ".".join(imported[-1])
     elif cue := _CUE.search(note):
         name, rest = cue["name"].rstrip(".:-"), cue["rest"]
+        rest = f":{rest}" if cue["open"] and cue["name"].endswith(":") else rest
         is_code = cue["open"] or re.search(r"[._]|[a-z][A-Z]", name) or re.match(r"\(|=| instead", rest)
-        # In `a(b).c` or `a(b=1)` the advice is the whole expression, and in `x from y` the package.
+        # `a(b).c`, `a(b=1)` and `b: 1` are advised as a whole, and in `x from y` the package is.
         is_part = re.match(
-            r"\([^)]|\(\)\.\w|\[\w|(?:\(\))?[`'\"}]* (?:from|in|of|on|with) (?!the future|a future)", rest
+            r"\([^)]|\(\)\.\w|\[\w|<[^>]*>\[|(?:=|: ?)['\"]?\w"
+            r"|(?:\(\))?[`'\"}]* (?:from|in|of|on|with) (?!the future|a future)",
+            rest,
         )
         if is_code and not is_part and (first_will_do or not _ANOTHER.match(rest)):
             yield name.lstrip(".").replace("#", ".").replace(":", ".")

@@ -99,11 +99,12 @@ function callReader({ ts, checker, isStandard }, { shapeOf, isIncomplete, standi
   }
 
   /** An argument that takes anything says nothing about the options that come after it. */
-  function takesAnyKey(positions) {
+  function mayHoldOptions(positions) {
     const lastKeyed = Math.max(-1, ...positions.filter(({ keys }) => keys.size).map(({ index }) => index));
-    const matters = ({ index, keys, name }) => index >= lastKeyed || keys.size > 0 || OPTIONS_NAME.test(name);
-    return positions.some((position) => position.open && matters(position));
+    return positions.filter(({ index, keys, name }) => index >= lastKeyed || keys.size || OPTIONS_NAME.test(name));
   }
+
+  const takesAnyKey = (positions) => mayHoldOptions(positions).some(({ open }) => open);
 
   /** Where overloads disagree on a position, its name is `key|options`: their order is no change. */
   function parametersOf(signatures) {
@@ -153,13 +154,14 @@ function callReader({ ts, checker, isStandard }, { shapeOf, isIncomplete, standi
   function takesKey(signatures, key) {
     const positions = signatures.flatMap(positionsOf);
     if (positions.some(({ keys }) => keys.has(key))) return true;
-    return !signatures.length || takesAnyKey(positions) || positions.some(({ unlisted }) => unlisted.has(key))
-      ? null
-      : false;
+    return !signatures.length || takesAnyKey(positions) || hasUnlistedKey(signatures, key) ? null : false;
   }
 
-  const hasUnlistedKey = (signatures, key) =>
-    signatures.flatMap(positionsOf).some(({ unlisted }) => unlisted.has(key));
+  function hasUnlistedKey(signatures, key) {
+    const positions = signatures.flatMap(positionsOf);
+    const counted = [...mayHoldOptions(positions), ...positions.filter(({ withholds }) => withholds)];
+    return counted.some(({ unlisted }) => unlisted.has(key));
+  }
 
   /** Undefined where it depends, or is not known. */
   function isPromise(type) {
