@@ -141,3 +141,64 @@ def test_an_unreachable_registry_is_not_taken_for_nothing_to_say(unstale, write,
         results = [unstale(command) for command in ("sync", "check")]
     assert all(ran.status == 3 and ran.err.count("Cannot reach the registry") == 1 for ran in results)
     assert not (tmp_path / "AGENTS.md").exists()
+
+
+def publish(registry, *releases):
+    for number, files in enumerate(releases, 1):
+        registry.publish_wheel("acme", f"{number}.0", f"202{number}-01-01", files)
+
+
+def test_when_dates_a_keyword_between_the_releases_that_it_samples(unstale, registry):
+    for patch in range(6):
+        code = f"def get({'retries=0' * (patch < 2)}): ..."
+        registry.publish_wheel("acme", f"1.0.{patch}", f"2024-01-0{patch + 1}", {"acme.py": code})
+    events = unstale("when", "pypi:acme", "get(retries)", "--json").json["events"]
+    assert [(event["kind"], event["release"]) for event in events] == [("removed", "1.0.2")]
+
+
+def test_releases_that_cannot_be_read_are_owned_up_to(unstale, write, registry, tmp_path):
+    publish(
+        registry, *({"acme.py": code} for code in ("def first(): ...", "def old(): ...", "def new(): ..."))
+    )
+    registry.pypi["acme"][0]["filename"] = "acme-1.0.tar.gz"
+    ran = unstale("when", "pypi:acme", "first")
+    assert "that could be measured" in ran.out and "no answer: 1.0." in ran.out
+    write("requirements.txt", "acme==3.0")
+    assert unstale("sync", "--since", "2021-06-01").status == 0
+    block = (tmp_path / "AGENTS.md").read_text()
+    assert "`acme.old`" in block and "Changes up to `2.0` are missing" in block
+
+
+def test_check_knows_a_stub_and_a_member_of_a_subclass(unstale, write, registry, empty_cache):
+    stub = "def _deprecation(name): raise RuntimeError(f'{name} was removed')"
+    stub += "\ndef merge(): _deprecation('merge')"
+    old = {"acme.py": "class Path:\n  repo = ''\ndef merge(): ..."}
+    publish(registry, old, {"acme.py": f"class Path: ...\nclass Repo(Path):\n  repo = ''\n{stub}"})
+    write("requirements.txt", "acme==2.0")
+    write("a.py", "import acme\ndef f(path: acme.Path): return path.repo\nacme.merge()")
+    found = unstale("check", "--json").json["findings"]
+    assert [(f["line"], f["kind"], f["level"]) for f in found] == [(3, "now-throws", "error")]
+
+
+def test_the_block_names_what_is_used_and_a_repeated_word_only_twice(
+    unstale, write, registry, empty_cache, tmp_path
+):
+    def release(keyword, constant):
+        classes = "".join(f"class {name}:\n  def read(self, {keyword}): ...\n" for name in "ABCDE")
+        return {"acme/__init__.py": classes, "acme/image.py": constant}
+
+    publish(registry, release("old_size=0", "SMOOTH = 1"), release("", ""))
+    write("requirements.txt", "acme==2.0")
+    write("a.py", "from acme import image\nf(image.SMOOTH, old_size=1)")
+    assert unstale("sync", "--since", "2021-06-01").status == 0
+    block = (tmp_path / "AGENTS.md").read_text()
+    assert "`acme.image.SMOOTH`" in block and block.count("old_size") == 2
+
+
+def test_a_top_level_module_that_went_is_found(unstale, write, registry, empty_cache):
+    registry.publish_wheel("pyacme", "1.0", "2021-01-01", {"pyacme.py": "", "acme.py": ""})
+    registry.publish_wheel("pyacme", "2.0", "2022-01-01", {"pyacme.py": ""})
+    write("requirements.txt", "pyacme==2.0")
+    write("a.py", "from acme import run")
+    assert [found["release"] for found in unstale("check", "--json").json["findings"]] == ["2.0"]
+    assert "removed in pyacme 2.0" in unstale("explain", "No module named 'acme'").out

@@ -11,6 +11,7 @@ from unstale.advise.window import Advice, Statement
 from unstale.advise.wording import FOLDS, NEW, REPLACED, fold, folded, label, sentence
 from unstale.base.errors import BadInput
 from unstale.base.text import count, quoted
+from unstale.facts.fact import Fact
 from unstale.project.usage import Use
 
 BEGIN = "<!-- unstale:begin -->"
@@ -36,6 +37,7 @@ _NEXT_MINED = 0.97
 _WORTH_A_LINE, _WORTH_SPARE_ROOM = 18, 4
 _MOST_MINED_IN_A_LINE = {REPLACED: 20, NEW: 6, "": 4}
 _MOST_MINED_OTHERWISE = 12
+_PLACES, _PLACES_IN_USE = 2, 4
 _LISTED_WORKSPACES = 3
 
 
@@ -95,12 +97,34 @@ def _best_first(sections: Sequence[Section]) -> list[tuple[int, Statement]]:
     for index, section in enumerate(sections):
         weight = 1 if section.use.files else _NOT_IMPORTED * (_DEV_ONLY if section.dev else 1)
         valued = ranked(section.advice, section.use)
-        chosen = _worth_a_line(valued, _DEV_ONLY if section.dev and not section.use.files else 1)
+        chosen = _worth_a_line(
+            _varied(valued, section.use), _DEV_ONLY if section.dev and not section.use.files else 1
+        )
         for place, (value, statement) in enumerate(chosen):
             queue.append((min(place, 1), -value * weight * _NEXT_IN_PACKAGE**place, index, place, statement))
         if not chosen and valued and valued[0][0] >= _WORTH_SPARE_ROOM:
             queue.append((2, -valued[0][0] * weight, index, 0, valued[0][1]))
     return [(index, statement) for _, _, index, _, statement in sorted(queue, key=lambda item: item[:4])]
+
+
+def _varied(valued: Sequence[tuple[float, Statement]], use: Use) -> list[tuple[float, Statement]]:
+    """A word that changed in many places is named in few, and the package is quoted on it only once."""
+    said: Counter[object] = Counter()
+    varied = []
+    for value, statement in valued:
+        if (fact := statement.fact).mined:
+            said[word := (fact.kind, fact.symbols)] += 1
+            if said[word] > _places(fact, use):
+                continue
+            statement = replace(statement, terse=said[word] > 1 and bool(fact.brief))
+        varied.append((value, statement))
+    return varied
+
+
+def _places(fact: Fact, use: Use) -> int:
+    if not fact.owner or fact.owner == "default":
+        return 1
+    return _PLACES_IN_USE if fact.kind != "added" and use.mentions(fact.owner) else _PLACES
 
 
 def _worth_a_line(valued: Sequence[tuple[float, Statement]], weight: float) -> list[tuple[float, Statement]]:

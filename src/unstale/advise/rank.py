@@ -11,6 +11,7 @@ _USED = 2.0
 _CHARGED = 2.0
 _NEARBY = 1.5
 _LEAST_WEIGHT_WHEN_USED = 0.6
+_TIE_BREAK = 0.25
 
 
 def worth(statement: Statement, use: Use) -> float:
@@ -22,7 +23,11 @@ def worth(statement: Statement, use: Use) -> float:
     if is_used(use, fact.module, fact.owner, fact.symbols, fact.api == fact.module):
         # That a function is used says little of whether its later arguments are passed by position.
         is_by_position = fact.mined and fact.kind == "stricter"
-        weight = (weight if is_by_position else max(weight, _LEAST_WEIGHT_WHEN_USED)) * _USED
+        if not is_by_position:
+            weight = max(weight, _LEAST_WEIGHT_WHEN_USED + weight * _TIE_BREAK * fact.mined)
+        # Many types declare the option of one function, and that function is the one to name.
+        is_stray = fact.evidence == "declared" and fact.owner and not use.mentions(fact.owner)
+        weight *= 1 if is_stray else _USED
     elif _is_nearby(fact, use):
         weight *= _NEARBY
     weight = max(weight, _LEAST_WEIGHT_WHEN_USED) * _CHARGED if statement.charged else weight
@@ -38,7 +43,7 @@ def is_used(
     mentioned = [symbol for symbol in symbols if use.mentions(symbol)]
     if owner:
         return bool(mentioned) and (use.mentions(owner) or any(map(is_distinctive, mentioned)))
-    return bool(mentioned) and (not module or module in use.modules or any(map(is_distinctive, mentioned)))
+    return bool(mentioned) and (not module or use.reaches(module) or any(map(is_distinctive, mentioned)))
 
 
 def ranked(advice: Advice, use: Use | None = None) -> list[tuple[float, Statement]]:
@@ -48,4 +53,4 @@ def ranked(advice: Advice, use: Use | None = None) -> list[tuple[float, Statemen
 
 
 def _is_nearby(fact: Fact, use: Use) -> bool:
-    return use.mentions(fact.owner) if fact.owner else fact.module in use.modules
+    return use.mentions(fact.owner) if fact.owner else bool(fact.module and use.reaches(fact.module))

@@ -33,6 +33,11 @@ class Use(Struct):
     def mentions(self, word: str) -> bool:
         return word.encode() in self.words
 
+    def reaches(self, module: str) -> bool:
+        """By its own name, or through its parent's, as in `from PIL import Image`."""
+        parent, _, name = module.rpartition(".")
+        return module in self.modules or (parent in self.modules and self.mentions(name))
+
     def imports_within(self, module: str) -> bool:
         return any(is_within(name, module) for name in self.modules)
 
