@@ -1,7 +1,10 @@
 """`check` on real releases: zod from the shipped corpus, and httpx and Flask by running them."""
 
 import json
+import sqlite3
 import sys
+import zlib
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -203,3 +206,33 @@ def test_a_project_file_named_as_a_standard_module_is_not_run(spawn, write, lock
     process = spawn("check", "--offline")
     process.communicate()
     assert process.returncode == 0
+
+
+def test_a_second_check_of_a_project_sees_edits_and_new_pins(unstale, write, lock):
+    def flagged():
+        return [found["path"] for found in unstale("check", "--offline", "--json").json["findings"]]
+
+    stale = 'import * as z from "zod";\nz.any().safeParse(1).error.errors;'
+    for number in range(7):
+        write(f"{number}.ts", stale if number == 1 else 'import * as z from "zod";\nz.any();')
+    lock(valibot="1.0.0")
+    assert flagged() == []
+    lock(zod="3.25.76")
+    assert flagged() == []
+    lock(zod="4.6.7")
+    assert flagged() == flagged() == ["1.ts"]
+    write("1.ts", stale.replace("errors", "issues"))
+    write("2.ts", stale)
+    assert flagged() == ["2.ts"]
+
+
+def test_no_value_from_the_source_is_kept(unstale, write, lock, empty_cache):
+    lock(zod="4.6.7")
+    for number in range(7):
+        write(f"{number}.ts", 'import * as z from "zod";\nz.literal("hunter2", { error: "hunter2" });')
+    assert unstale("check", "--offline").status == 0
+    with closing(sqlite3.connect(next(empty_cache.glob("*/memo.sqlite")))) as memo:
+        kept = [
+            zlib.decompress(row[0]) for row in memo.execute("SELECT value FROM memo WHERE key LIKE '%scan%'")
+        ]
+    assert len(kept) == 7 and all(b"literal" in value and b"hunter2" not in value for value in kept)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -22,11 +23,16 @@ from unstale.ecosystems.package import Ecosystem, Package
 from unstale.facts.knowledge import Knowledge
 from unstale.project.pins import Pin
 from unstale.project.settings import Settings
-from unstale.syntax.reference import Reference
+from unstale.syntax.reference import Parsed, Reference
 from unstale.syntax.references import references
+
+if TYPE_CHECKING:
+    from unstale.check.scans import Scans
 
 Lines = Mapping[Path, Sequence[range] | None]
 """The lines that matter in each file. None stands for all of them."""
+
+_FEW_FILES = 5
 
 
 class Checker:
@@ -77,17 +83,22 @@ class Checker:
         skipped: list[Skip] = []
         pins: dict[tuple[Package, str], Pin] = {}
         by_name: list[Pin] = []
+        # A few files are most likely the ones just edited, of which nothing can have been kept.
+        scans = self._scans() if len(files) > _FEW_FILES else None
         for file in files:
             ecosystems = [file.ecosystem] if file.ecosystem else packages.ECOSYSTEMS
             around = [own for e in ecosystems if (own := self.owners(file.path.parent, e)).has_project]
             skipped += [] if around else [Skip(NO_PROJECT, file.shown)]
             for owners in around:
-                found = self._references(file, owners, skipped)
-                for reference in found:
+                parsed, flagged = self._scan(file, owners, scans if file.ecosystem else None)
+                if parsed.broken_at:
+                    reason = f"it does not parse at line {parsed.broken_at}, so it was checked only in part"
+                    skipped.append(Skip(reason, file.shown))
+                for reference in parsed.references:
                     for pin in owners.of(reference.module):
                         uses[pin].append((file, reference))
-                tied = {(pin.package, pin.version): pin for pin in owners.tied(found)}
-                curated += self._detector.findings(file, [*owners.pins, *tied.values()], found)
+                tied = {(pin.package, pin.version): pin for pin in owners.tied(parsed.references)}
+                curated += flagged
                 by_name += self._detector.about(file, owners.pins)
                 pins |= tied | owners.by_version
                 skipped += sorted(owners.skipped, key=str)
@@ -130,17 +141,29 @@ class Checker:
             self.knowledge, self.root, folder, ecosystem, self._workspaces.around(folder, ecosystem)
         )
 
-    def _references(self, file: SourceFile, owners: Owners, skipped: list[Skip]) -> Sequence[Reference]:
-        if not file.ecosystem:
-            return ()
+    def _scans(self) -> "Scans":
+        from unstale.check.scans import Scans
+
+        return Scans(self.knowledge)
+
+    def _scan(self, file: SourceFile, owners: Owners, scans: "Scans | None") -> tuple[Parsed, list[Finding]]:
+        """A file's references, and what the curated rules find in it."""
         also = self._detector.modules(owners.pins) if file.ecosystem == "npm" else ()
-        parsed = references(
-            file.name, file.text, lambda m: bool(owners.of(m)) or any(is_within(m, name) for name in also)
-        )
-        if parsed.broken_at:
-            reason = f"it does not parse at line {parsed.broken_at}, so it was checked only in part"
-            skipped.append(Skip(reason, file.shown))
-        return parsed.references
+        wanted: dict[str, bool] = {}
+
+        def is_wanted(module: str) -> bool:
+            if module not in wanted:
+                wanted[module] = bool(owners.of(module)) or any(is_within(module, name) for name in also)
+            return wanted[module]
+
+        if scans and (kept := scans.get(file, owners, is_wanted)):
+            return kept, []
+        parsed = references(file.name, file.text, is_wanted) if file.ecosystem else Parsed(())
+        pins = [*owners.pins, *owners.tied(parsed.references)]
+        flagged = list(self._detector.findings(file, pins, parsed.references))
+        if scans and not flagged:
+            scans.put(file, owners, wanted, parsed)
+        return parsed, flagged
 
     def _is_allowed(self, finding: Finding) -> bool:
         names = (finding.cause.symbol, finding.cause.fact or "")

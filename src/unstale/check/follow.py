@@ -55,13 +55,21 @@ def _deprecates_only_making(symbol: Symbol) -> bool:
     return symbol.kind == "class" and "__init__" in (symbol.deprecated or "")
 
 
+def _without_places(step: Step) -> object:
+    if isinstance(step, Member):
+        return step.name, step.form, step.guarded
+    if isinstance(step, Call):
+        return step.guarded, *[(each.keyword, each.position) for each in step.arguments if each.keyword]
+    return step
+
+
 class Follower:
-    """Chains that pass through one variable share their first steps, which are taken only once."""
+    """Code repeats itself, so a step that raised no suspicion is not taken again, wherever it stands."""
 
     def __init__(self, ecosystem: Ecosystem, index: Index) -> None:
         self.index, self.is_python = index, ecosystem == "pypi"
         self.found: list[Suspicion] = []
-        self._taken: dict[tuple[object, ...], tuple[_Value | None, list[Suspicion]]] = {}
+        self._taken: dict[tuple[object, ...], _Value | None] = {}
 
     def follow(self, reference: Reference) -> list[Suspicion]:
         if reference.guarded:
@@ -116,12 +124,12 @@ class Follower:
         return None
 
     def _take(self, value: _Value, step: Step, is_used: bool, is_called: bool) -> _Value | None:
-        if taken := self._taken.get(key := (value, step, is_used, is_called)):
-            self.found += taken[1]
-            return taken[0]
+        if (key := (value, _without_places(step), is_used, is_called)) in self._taken:
+            return self._taken[key]
         earlier = len(self.found)
         reached = self._step(value, step, is_used, is_called)
-        self._taken[key] = reached, self.found[earlier:]
+        if len(self.found) == earlier and not (reached and reached.pending):
+            self._taken[key] = reached
         return reached
 
     def _step(self, value: _Value, step: Step, is_used: bool, is_called: bool) -> _Value | None:

@@ -40,20 +40,19 @@ class Owners:
         self.by_version = {(pin.package, pin.version): pin for _, pinned in around for pin in pinned.pins}
         nearest = {(pin.package, pin.aliases): pin for _, pinned in reversed(around) for pin in pinned.pins}
         self.pins = list(nearest.values())
+        unpinned = {skipped.package for _, pinned in around for skipped in pinned.skipped}
+        tied = (pin for _, pinned in around for pin in pinned.tied)
+        self.tied_pins = [pin for pin in tied if pin.package not in unpinned and is_in_step(pin, self.pins)]
 
     def tied(self, references: Sequence[Reference]) -> list[Pin]:
         """Libraries that are not pinned, but that this code imports through a package that is.
 
         Only such code is judged by them: the version of a library's own command line is not known.
         """
-        unpinned = {skipped.package for _, pinned in self._around for skipped in pinned.skipped}
         return [
             pin
-            for _, pinned in self._around
-            for pin in pinned.tied
-            if pin.package not in unpinned
-            and is_in_step(pin, self.pins)
-            and any(is_within(each.module, pin.dependencies[0].package.name) for each in references)
+            for pin in self.tied_pins
+            if any(is_within(each.module, pin.dependencies[0].package.name) for each in references)
         ]
 
     def _of(self, module: str) -> tuple[Pin, ...]:

@@ -12,7 +12,7 @@ from typing import Literal
 from msgspec import Struct
 
 
-class Place(Struct, frozen=True, order=True):
+class Place(Struct, frozen=True, order=True, array_like=True):
     """A name in the source. `line` and `column` count characters from 1; `start` and `end` from 0."""
 
     line: int
@@ -21,7 +21,11 @@ class Place(Struct, frozen=True, order=True):
     end: int
 
 
-class Member(Struct, frozen=True):
+class _Step(Struct, frozen=True, tag=True, array_like=True):
+    pass
+
+
+class Member(_Step, frozen=True):
     """An attribute, a property, a destructured key, or a name in an import statement."""
 
     name: str
@@ -33,7 +37,7 @@ class Member(Struct, frozen=True):
     """Whether the code allows for its absence."""
 
 
-class Argument(Struct, frozen=True):
+class Argument(Struct, frozen=True, array_like=True):
     place: Place
     position: int | None = None
     """None for a Python keyword. A key of an object literal has the position of that literal."""
@@ -45,7 +49,7 @@ class Argument(Struct, frozen=True):
     """Whether the key is also the name of the variable that gives its value: `{ limit }`."""
 
 
-class Call(Struct, frozen=True, cache_hash=True):
+class Call(_Step, frozen=True, cache_hash=True):
     """A call, a `new`, a decorator's application with arguments, or a JSX element with its attributes."""
 
     place: Place
@@ -57,11 +61,11 @@ class Call(Struct, frozen=True, cache_hash=True):
     guarded: bool = False
 
 
-class Await(Struct, frozen=True):
+class Await(_Step, frozen=True):
     pass
 
 
-class Typed(Struct, frozen=True):
+class Typed(_Step, frozen=True):
     """A value that is known only to be of this class or type, or of one derived from it.
 
     It comes from an annotation, a cast, `with … as`, or a class of the file that extends it. A
