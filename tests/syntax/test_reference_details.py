@@ -78,7 +78,8 @@ def test_arguments(name, call, arguments, spread):
     ],
 )
 def test_broken_at(name, source, line):
-    assert references(name, source, bool).broken_at == line
+    imports = "import lib; " if name == "a.py" else "import 'lib'; "
+    assert references(name, imports + source, bool).broken_at == line
 
 
 @pytest.mark.parametrize(("name", "header"), [("a.py", "import lib\n"), ("a.js", "lib = require('lib');\n")])

@@ -3,7 +3,6 @@
 This only ranks facts, so it is a fast scan and not a parse: a wrong guess costs a line's place.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -15,12 +14,11 @@ from unstale.base.text import words
 from unstale.ecosystems.imports import import_root, is_within
 from unstale.ecosystems.package import Ecosystem
 from unstale.project.walk import walk
+from unstale.syntax.skim import likely_modules
 
 MAX_SOURCE_BYTES = 2**20
 
 _SCRIPTS = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".vue", ".svelte", ".astro", ".css")
-_JS_IMPORT = re.compile(rb"""(?:from|import|require)[ (]*["']([\w@][\w@./-]{0,200})["']""")
-_PY_IMPORT = re.compile(rb"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import|import[ \t]+([\w., ]+))", re.MULTILINE)
 
 
 class Use(Struct):
@@ -64,7 +62,7 @@ def scan_usage(root: Path, exclude: Sequence[str] = ()) -> Usage:
         with suppress(OSError):
             if (path := root / name).is_file() and path.stat().st_size <= MAX_SOURCE_BYTES:
                 source = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
-                modules = _imports(ecosystem, source)
+                modules = likely_modules(source.decode(errors="replace"), ecosystem == "pypi")
                 used = words(source) if modules else set()
                 for top in {import_root(ecosystem, module) for module in modules}:
                     found[ecosystem, top].files += 1
@@ -72,12 +70,3 @@ def scan_usage(root: Path, exclude: Sequence[str] = ()) -> Usage:
                 for module in modules:
                     found[ecosystem, import_root(ecosystem, module)].modules.add(module)
     return Usage(dict(found))
-
-
-def _imports(ecosystem: Ecosystem, source: bytes) -> set[str]:
-    if ecosystem == "npm":
-        return {module.decode() for module in _JS_IMPORT.findall(source)}
-    listed = (
-        part.split() for one, several in _PY_IMPORT.findall(source) for part in (one or several).split(b",")
-    )
-    return {words[0].decode() for words in listed if words}

@@ -18,6 +18,7 @@ from unstale.syntax.guards import Guards, is_read_as_a_flag, is_tested
 from unstale.syntax.imports import Imports
 from unstale.syntax.reference import Call, Member, Parsed, Reference
 from unstale.syntax.scopes import binder_of
+from unstale.syntax.skim import likely_modules
 from unstale.syntax.tree import Node, Tree, operand, parts, peeled, text
 from unstale.syntax.values import Chain, Unset
 
@@ -38,11 +39,13 @@ _WORD = re.compile(r"\w+")
 def references(name: str, source: str, wanted: Callable[[str], bool]) -> Parsed:
     """Each wanted import, and every longest chain from one, by import and then by position.
 
-    A file whose ending is not in `SUFFIXES` has none. Nor has a minified one, which counts as broken
-    at its first long line: the parser's cost for each position grows with the length of the line.
+    A file whose ending is not in `SUFFIXES`, or that names no wanted module, is not parsed. Nor is a minified
+    one, which counts as broken at its first long line: the parser's cost grows with the length of a line.
     """
     suffix = PurePosixPath(name).suffix.lower()
     if suffix not in SUFFIXES:
+        return Parsed(())
+    if not any(map(wanted, sorted(likely_modules(source, _GRAMMARS.get(suffix) == "python")))):
         return Parsed(())
     if line := _minified_at(source):
         return Parsed((), line)
