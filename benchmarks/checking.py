@@ -1,10 +1,13 @@
 """Warm `check` and `hook` on one file, against apidrift and tsc 7; then on many files.
 
-The written files call a library on nearly every line. The real one is httpx's command line.
+The written files call a library on nearly every line. The real ones are httpx's command line, and
+sanic's source with its own pins, which has not been used for tuning.
 """
 
 import json
+import re
 import shutil
+import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -76,8 +79,27 @@ def copies(project: Path, name: str) -> None:
         (folder := project / f"copies{files}").mkdir()
         for number in range(files):
             shutil.copyfile(project / name, folder / f"{number}{name}")
-        seconds = median_of(1, [UNSTALE, "check", folder], project, own_cache(project))
-        print(f"check {files} copies of {name}, warm: {seconds:.2f} s")
+        first, again = (timed([UNSTALE, "check", folder], project, own_cache(project))[0] for _ in range(2))
+        print(f"check {files} copies of {name}: {first:.2f} s, and again {again:.2f} s")
+
+
+def whole_project(folder: Path) -> None:
+    """Once with every file new to unstale but its packages known, and then again."""
+    programs = install_python_peer(folder / "sanic-peer", "apidrift==0.0.2", "sanic==25.3.0")
+    (project := folder / "sanic").mkdir()
+    pins = timed([sys.executable, "-m", "uv", "pip", "freeze", "--python", programs / "python"], folder)[1]
+    (project / "requirements.txt").write_text(re.sub(r"(?m)^sanic==.*", "", pins))
+    source, env = next(programs.parent.glob("lib/*/site-packages/sanic")), own_cache(project)
+    for name in ("seen", "new"):
+        shutil.copytree(source, project / name)
+        first = timed([UNSTALE, "check", name], project, env, ok=(0, 1))[0]
+    files = len(list(source.rglob("*.py")))
+    theirs = median_of(5, [programs / "apidrift", "new"], project, ok=(0, 1))
+    report(f"check sanic, {files} new files", first, "apidrift", theirs)
+    report(
+        "check sanic again", median_of(5, [UNSTALE, "check", "new"], project, env, (0, 1)), "apidrift", theirs
+    )
+    compare(project, "app.py", (source / "app.py").read_text(), "apidrift", [programs / "apidrift"])
 
 
 def main() -> None:
@@ -96,6 +118,7 @@ def main() -> None:
             compare(npm, f"{stem}.ts", source(SCRIPT, SCRIPT_PART, lines), "tsc 7", tsc)
         real = next(Path(name, "peer").glob("lib/*/site-packages/httpx/_main.py"))
         compare(python, "real.py", real.read_text(), "apidrift", apidrift)
+        whole_project(Path(name))
         copies(python, "app.py")
         copies(npm, "app.ts")
 

@@ -14,6 +14,8 @@ PROJECTS = {
         openai==2.14.0""",
     "partly in the corpus": """numpy==2.4.0 pydantic==2.12.5 httpx==0.28.1 huggingface-hub==1.2.3
         flask==3.1.2 langchain==1.2.0""",
+    "not used for tuning": """sanic==25.3.0 apscheduler==3.11.1 slack-sdk==3.39.0 gql==4.0.0 kombu==5.6.1
+        jsonschema==4.25.1""",
 }
 NPM = """@hookform/resolvers @radix-ui/react-dialog @radix-ui/react-select @reduxjs/toolkit
     @tanstack/react-query @tanstack/react-table axios bcryptjs chalk clsx commander cookie date-fns dayjs
