@@ -7,6 +7,7 @@ import pytest
 from unstale.base.places import cache_dir
 from unstale.ecosystems.package import Package
 from unstale.ecosystems.release import Ladder, Release
+from unstale.ladder.rig import Rig
 
 TOKEN = "s3cr3t-t0ken"
 
@@ -78,6 +79,13 @@ def test_an_index_with_only_html_and_no_dates_works(unstale, write, registry):
         registry.publish_wheel("acme", version, "2025-01-01", {"acme.py": f"v{version[2:]} = 1"})
     (flip,) = unstale("bisect", "pypi:acme", write("a.py", "from acme import v10"), "--json").json["flips"]
     assert (flip["release"], flip["date"]) == ("1.10", None)
+
+
+def test_the_end_of_an_old_archives_version_is_no_release(registry):
+    registry.publish_wheel("acme", "1.0", "2024-01-01", {"acme.py": ""})
+    registry.pypi["acme"] += [{"filename": name} for name in ("acme-0.5-dev-9429.tar.gz", "Acme-0.9.zip")]
+    with Rig() as rig:
+        assert [release.version for release in rig.ladder(Package("pypi", "acme")).releases] == ["0.9", "1.0"]
 
 
 def test_an_extra_index_is_asked_first_and_alone(unstale, write, registry, monkeypatch):

@@ -18,7 +18,7 @@ from unstale.ecosystems.versions import is_version, order
 
 _ACCEPT = "application/vnd.pypi.simple.v1+json, text/html;q=0.1"
 _WHEEL = re.compile(r"[^-]+-([^-]+)-(?:\d[^-]*-)?([^-]+-[^-]+-[^-]+)\.whl")
-_SDIST = re.compile(r".+-(\d[^-]*)\.(?:tar\.gz|tar\.bz2|zip)")
+_SDIST = r"(?i){}-(\d[^-]*)\.(?:tar\.gz|tar\.bz2|zip)"
 
 
 class _File(msgspec.Struct, rename="kebab"):
@@ -37,7 +37,7 @@ class _Page(msgspec.Struct):
 def list_releases(config: IndexConfig, package: Package) -> list[Release]:
     for index in config.indexes(package):
         if files := _files(f"{(index or public_index()).rstrip('/')}/{package.name}/", config):
-            return _releases(files)
+            return _releases(package, files)
     raise BadInput(f"Your Python index has no package named {package.name}. Check the spelling.")
 
 
@@ -72,10 +72,12 @@ def _netrc_headers(url: str) -> dict[str, str]:
     return {}
 
 
-def _releases(files: list[_File]) -> list[Release]:
+def _releases(package: Package, files: list[_File]) -> list[Release]:
+    """An old archive's version may have hyphens: `selenium-2.0-dev-9429.tar.gz` is not release 9429."""
+    sdist = re.compile(_SDIST.format(package.name.replace("-", "[-_.]+")))
     groups: dict[object, tuple[str, list[_File]]] = {}
     for file in files:
-        match = _WHEEL.fullmatch(file.filename) or _SDIST.fullmatch(file.filename)
+        match = _WHEEL.fullmatch(file.filename) or sdist.fullmatch(file.filename)
         if match and is_version("pypi", match[1]):
             groups.setdefault(order("pypi", match[1]), (match[1], []))[1].append(file)
     return [_release(version, group) for version, group in groups.values()]
