@@ -46,6 +46,7 @@ MODERN = {
         /** Sends it. And more. */
         export function send(to: string, options?: Options & ({ a: 1 } | { b: 2 })): Promise<Receipt$1>;
         export function bounded<T extends Options>(options: T): { done: boolean };
+        export function server(): { listen(): void } & PromiseLike<{ listen(): void }>;
         export function extended(options: Omit<Wider, "other">): void;
         export function formatted(options: Intl.DateTimeFormatOptions): void;
         /** @deprecated Pass a number. */
@@ -72,6 +73,7 @@ MODERN = {
         console.log("{ noise"); setInterval(() => {}, 1000); Promise.reject(new Error("later"));
         export async function send() {}
         export { send as post, send as undeclared };
+        export const server = () => {};
         export const bounded = () => {}, extended = () => {}, formatted = () => {}, partly = () => {};
         export const wholly = () => {}, plumbing = () => {}, Schema = function () { Object.assign(this, {}) };
         export class Base { shared() {} }
@@ -185,6 +187,7 @@ def test_public_modules_are_listed(symbols: dict[str, Symbol]) -> None:
         ("modern:extended", {"any_keyword": True}),
         ("modern:formatted", {"any_keyword": True}),
         ("modern:partly", {"deprecated": None, "asynchronous": None}),
+        ("modern:server", {"kind": "function", "asynchronous": None}),
         ("modern:wholly", {"deprecated": "One."}),
         ("modern:Client", {"kind": "class", "bases": ("modern:Base",), "open": False}),
         ("modern:Client.make", {"ran": True, "gives": ("modern:Client",)}),

@@ -211,6 +211,14 @@ SHOP = {
             .. deprecated:: 1.0
                Looking up users by number.
             """
+        def convert_positional_args(function):
+            return function
+        @convert_positional_args
+        def upload(*, path): ...
+        class Environment:
+            def extend(self, **attributes):
+                for key, value in attributes.items():
+                    setattr(self, key, value)
         def make(**extra):
             warnings.warn(f"Node only takes {set(extra)}. See deprecations.html", DeprecationWarning)
         ''',
@@ -291,6 +299,7 @@ BOTH_WAYS = [
     ("shop:noted", "deprecated", "Use `new` instead."),
     ("shop:maybe", "deprecated", None),
     ("shop.notes:", "deprecated", None),
+    ("shop.notes:Environment", "open", True),
     ("shop.notes:current", "deprecated", None),
     ("shop.notes:find", "deprecated", None),
     ("shop:search", "deprecated", None),
@@ -316,6 +325,7 @@ def test_running_and_reading_agree(surfaces, path, field, expected):
         ("shop:Client.get", ["path either required", "timeout keyword"]),
         ("shop:Base.close", ["__how position required"]),
         ("shop:Client.fetch", ["retries keyword"]),
+        ("shop.notes:upload", ["...more position", "path keyword required"]),
         ("shop:Client.send", ["body keyword", "file keyword"]),
         ("shop:search", ["text either required", "proxies either deprecated"]),
     ],

@@ -19,6 +19,7 @@ IMPORTS = [
     ("if V.__version__ > '2':\n pass\nelse:\n import lib", "lib?"),
     ("def f():\n if PYDANTIC_V2:\n  return\n import lib", "lib?"),
     ("if sys.version_info < (3, 9):\n raise SystemExit\nimport lib", "lib"),
+    ("if not NEW_API:\n from lib import a\nelse:\n import lib", "lib?.a lib?"),
     ("if TYPE_CHECKING:\n import lib\nx: lib.A", "lib lib.A"),
 ]
 

@@ -23,6 +23,8 @@ _EXPECTED_AFTER = r"toThrow\w*|rejects"
 _EXCUSED = r"(?://|/\*)[\s*/]*@ts-(?:expect-error|ignore)"
 _LEAVES = r"(?:return|continue|break)\b|[\w.]*\b(?:skip|skipTest)\("
 _WORD = r"(?<![\w$])[A-Za-z_$][\w$]*"
+_SWITCH = r"(?:not )?(?:\w+\.)*(?!TYPE_CHECKING|MYPY)[A-Z][A-Z\d_]+"
+"""A Python constant as a whole condition, which another file may have set from a version."""
 _FLAG = r"(?:is|has)[A-Z]"
 _MAX_TEST = 1000
 """The characters of a condition that are read."""
@@ -104,6 +106,8 @@ class Guards:
             return _ALL if self._handles_absence(parent, child) else Guard(True, outer.steps, outer.fallback)
         if (offset := self._from(parent, kind)) is not None and start(child) >= offset:
             return _ALL
+        if kind == "if_statement" and re.fullmatch(_SWITCH, self._excerpt(parent.field("condition"))):
+            outer = Guard(True, outer.steps, outer.fallback)
         receiver = self._fallback(parent, child) if kind in _CHOICES and not self._tree.python else ""
         return Guard(outer.imports, outer.steps, receiver) if receiver else outer
 

@@ -174,10 +174,18 @@ function callReader({ ts, checker, isStandard }, { shapeOf, isIncomplete, standi
     if (type.flags & T.Primitive) return false;
     const apparent = checker.getApparentType(type);
     if (checker.getPropertyOfType(apparent, "then"))
-      return checker.getPromisedTypeOfPromise(apparent) ? true : undefined;
+      return checker.getPromisedTypeOfPromise(apparent) && !isOfUseUnawaited(apparent) ? true : undefined;
     return type.flags & T.Intersection && type.types.some((part) => part.flags & T.Instantiable)
       ? undefined
       : false;
+  }
+
+  /** A server or a builder that may also be awaited, such as `App & PromiseLike<App>`. */
+  function isOfUseUnawaited(type) {
+    const isOwn = (part) =>
+      !checker.getPropertyOfType(part, "catch") &&
+      checker.getPropertiesOfType(part).some(({ name }) => name !== "then" && /^[a-z]/.test(name));
+    return (type.types ?? [type]).some(isOwn);
   }
 
   const agreed = (answers) => (answers.every((answer) => answer === answers[0]) ? answers[0] : undefined);

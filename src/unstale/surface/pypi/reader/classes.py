@@ -73,7 +73,9 @@ class Classes:
 
     def is_open(self, thing: Thing) -> bool:
         """Whether instances may have attributes that no source shows."""
-        return self.has_getattr(thing) or self.stores_any(thing) or self.is_opaque(thing)
+        if self.has_getattr(thing) or self.stores_any(thing) or self.is_opaque(thing):
+            return True
+        return any(_is_extensible(ancestor.source) for ancestor in self.lineage(thing) if ancestor.source)
 
     def is_opaque(self, thing: Thing) -> bool:
         return any(map(_is_opaque, self.lineage(thing)))
@@ -108,7 +110,7 @@ class Classes:
             tables = [real.get(table) for table in _FIELD_TABLES]
             names += [name for table in tables if type(table) is dict for name in table]
             written = (*source.values(), *(stub.values() if thing.value.__dictoffset__ else ()))
-            names += [binding.name for binding in written if binding.annotation]
+            names += [binding.name for binding in written if binding.annotation and not binding.nested]
         else:
             names += [name for name, binding in (*source.items(), *stub.items()) if binding.kind != "scratch"]
         members = {}
@@ -184,6 +186,12 @@ def stored_type(binding: Binding) -> ast.expr | None:
 @lru_cache(None)
 def _stores_any(owner: Binding) -> bool:
     return any(_STORES_ANY.search(method.code) for method in methods(owner) if method.name in _SETS_UP)
+
+
+@lru_cache(None)
+def _is_extensible(owner: Binding) -> bool:
+    """Whether a public method sets the attributes that it is given, as Jinja's extensions have it do."""
+    return any(_STORES_ANY.search(method.code) for method in methods(owner) if method.name[0] != "_")
 
 
 def _is_empty(cls: type) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from functools import partial
 from types import FunctionType
 
@@ -35,6 +36,9 @@ def describe(rung: Rung, classes: Classes, thing: Thing, name: str, owner: Thing
     if kind in ("class", "function") and (found := signature(rung, classes, thing, is_member)):
         maker = constructor(classes, thing) if kind == "class" else thing
         symbol["parameters"] = _with_notes(found.parameters, maker or Thing())
+        if maker and _keeps_old_positions(maker):
+            at = sum(parameter.get("passed") != "keyword" for parameter in symbol["parameters"])
+            symbol["parameters"].insert(at, {"name": "...more", "passed": "position"})
         if found.any_keyword:
             symbol["any_keyword"] = True
     if kind == "function" and (awaited := asynchronous(thing)) is not None:
@@ -123,6 +127,12 @@ def _with_notes(parameters: list[Parameter], maker: Thing) -> list[Parameter]:
             parameter["deprecated"] = notes.pop(parameter["name"])
     unlisted: list[Parameter] = [{"name": n, "passed": "keyword", "deprecated": notes[n]} for n in notes]
     return [*parameters, *unlisted]
+
+
+def _keeps_old_positions(maker: Thing) -> bool:
+    """Whether a decorator still takes by position what the signature says is for keywords only."""
+    names = maker.implementation.decorated_by if maker.implementation else ()
+    return any(re.search("positional|non_?keyword", name) for name in names)
 
 
 def _throws(rung: Rung, classes: Classes, thing: Thing, name: str) -> str | None:
