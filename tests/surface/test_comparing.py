@@ -153,6 +153,10 @@ def test_has_come(kind, rung, after, expected):
         ("Do not use `deleteOne` here.", None, False),
         ("Use `deleteOne<T>['key']` instead.", None, True),
         ("Use `deleteOne: 'all'` instead.", None, True),
+        ("use `deleteOne` followed by `.save()` instead.", None, True),
+        ("Use `deleteOne` instead, in conjunction with a call to `head`.", None, True),
+        ("It was renamed to `deleteOne`. The default behavior has changed.", None, True),
+        ("Use the `deleteOne` option with `force` instead.", None, True),
         ("Use deleteOne=Mode.ALL instead.", None, True),
     ],
 )
@@ -193,3 +197,26 @@ def test_an_inherited_member_goes_by_its_own_class():
     classes = {"p:And": Symbol("class", bases=("p:Parser",)), "p:Parser": Symbol("class")}
     old, new = (index({**classes, "p:Parser.run": Symbol("function", deprecated=d)}) for d in (None, ""))
     assert nominate(old, new) == [Subject.of("p:Parser.run")]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (Symbol("type"), FUNCTION),
+        (python("upper"), python("lower", "upper")),
+        (Symbol("function", asynchronous=False), Symbol("function", asynchronous=True)),
+    ],
+)
+def test_advice_for_another_sort_of_thing_is_only_quoted(old, new):
+    sides = index({"p:old": old}), index({"p:next": new})
+    assert what_instead(Subject.of("p:old"), ["Use `next` instead"], *sides) == (None, "Use `next` instead")
+
+
+def test_a_name_that_every_module_defines_has_not_moved():
+    homes = {
+        path: symbol
+        for m in "ab"
+        for path, symbol in {f"p.{m}:": MODULE, f"p.{m}:setup": python("app")}.items()
+    }
+    old, new, subject = index({"p:setup": python("app")}), index(homes), Subject.of("p:setup")
+    assert (what_instead(subject, [], old, new)[0], namesake(subject, new)) == (None, None)

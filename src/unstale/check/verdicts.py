@@ -132,7 +132,7 @@ def _verdict(
 ) -> Verdict:
     subject, kind = question
     was_there = interval is not None and interval.earlier is not None and bool(interval.earlier.present)
-    if not interval or (kind in ("now-async", "now-throws") and not was_there):
+    if not interval or (kind != "removed" and not was_there):
         replacement, note = (
             what_instead(subject, notes_of(trial), index, index) if kind != "now-async" else (None, "")
         )

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from unstale.base.text import is_distinctive
+from unstale.surface.change import positional
 from unstale.surface.confirm import Confirmed
 from unstale.surface.diff import nominate
 from unstale.surface.lookup import Index
@@ -78,10 +79,14 @@ def is_news(found: Confirmed, old: Index, new: Index, is_python: bool) -> bool:
         return found.executed or not any(i.canonical(subject.path).endswith(":") for i in (old, new))
     if found.kind == "removed" and new.is_in_a_subclass(subject):
         return False
+    if found.kind == "removed" and is_python and symbol and subject.keyword in positional(symbol):
+        return False  # It is passed by position now, and "removed" would have the argument left out.
     if found.kind == "now-async":
         return not re.fullmatch(r"define\w*Config", subject.leaf)  # Its result goes to a tool that awaits.
     if found.kind != "added" or not symbol:
         return True
+    if len(subject.names) > 1 and _kind_of_owner(subject, old) != _kind_of_owner(subject, new):
+        return False  # A function that is now declared as a class shows its instances' members as its own.
     if is_python:
         # A bare annotation often describes what has long worked, and a field repeats its keyword.
         return not (subject.owner and not subject.keyword and symbol.kind == "value" and not symbol.ran)
@@ -92,3 +97,8 @@ def is_news(found: Confirmed, old: Index, new: Index, is_python: bool) -> bool:
         return False
     offers = bool(subject.names or symbol.ran or new.members(subject.path)[0])
     return offers and not _BUNDLE.search(subject.module)
+
+
+def _kind_of_owner(subject: Subject, index: Index) -> str | None:
+    owner = index.trial(Subject(subject.module, subject.names[:-1])).symbol
+    return owner.kind if owner else None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from unstale.base.text import is_distinctive, one_line
 from unstale.surface.lookup import Index
@@ -17,6 +18,8 @@ _CUE = re.compile(
 )
 _ANOTHER = re.compile(r"(?:\(\))?[`'\"}]*(?:,? or|,|,? and) (?:[`'\"{:]|[a-z]+(?:[A-Z(]|[._]\w))")
 """In "use deleteOne or deleteMany" neither alone is the replacement. Of two keywords, the first is."""
+_AND_MORE = re.compile(r"followed by|conjunction|combin|(?:together|along) with|\bthen\b|, with\b|[=!]=")
+_CAVEAT = re.compile(r"(?i)\bnote that\b|\bdiffer|\b(?:behaviou?r|default)\b.{0,20}\bchanged")
 _EXAMPLE = re.compile(r"\bExamples?:.*", re.DOTALL)
 """What an example imports is where it starts from, and seldom the replacement."""
 _SENTENCE_END = re.compile(r"(?<=[.!;])(?<!e\.g\.|i\.e\.)\s+(?=[A-Z`']|use |please )")
@@ -32,6 +35,8 @@ def what_instead(
 ) -> tuple[Subject | None, str]:
     """The replacement, if one is certain, and what the package itself advises."""
     replacement = _named_in(notes, subject, new)
+    if replacement and not _can_stand_in(subject, old.trial(subject).symbol, new.trial(replacement).symbol):
+        replacement = None
     if not replacement and not new.trial(subject).present:
         replacement = _moved_to(subject, old, new)
     return replacement, _advice_in(notes, subject, old, new)
@@ -39,7 +44,8 @@ def what_instead(
 
 def namesake(subject: Subject, index: Index) -> str | None:
     """A module that exports the name of a removed export. It need not be the same thing."""
-    return next((found.module for found in _elsewhere(subject, index) if found != subject), None)
+    others = [found for found in _elsewhere(subject, index) if found != subject]
+    return others[0].module if _are_one(others, index) else None
 
 
 def is_shelved(subject: Subject) -> bool:
@@ -62,7 +68,8 @@ def _advice_in(notes: Sequence[str], subject: Subject, old: Index, new: Index) -
 
     A note may be older than the release in hand. If it names what has since gone too, it is not repeated.
     """
-    for sentence in (part for note in notes for part in _SENTENCE_END.split(note)):
+    sentences = [part for note in notes for part in _SENTENCE_END.split(note)]
+    for sentence, following in zip_longest(sentences, sentences[1:], fillvalue=""):
         if cue := _CUE.search(sentence) or _IMPORT.search(sentence) or re.search(r"\binstead\b", sentence):
             named = set(re.findall(r"[\w$]+", sentence)) - {subject.leaf, *subject.names}
             if any(is_distinctive(word) and word in old.names and word not in new.names for word in named):
@@ -70,6 +77,7 @@ def _advice_in(notes: Sequence[str], subject: Subject, old: Index, new: Index) -
             text = (
                 sentence if len(sentence) <= _LONGEST_NOTE or cue.re is not _CUE else sentence[cue.start() :]
             )
+            text += f" {following}" * bool(_CAVEAT.search(following))
             text = re.sub(r"^\w*(?:Error|Warning): |\{@link(?:code)? ([^}]*)\}", r"\1", text)
             return one_line(text.rstrip(" .;"), _LONGEST_NOTE)
     return ""
@@ -80,12 +88,13 @@ def _moved_to(subject: Subject, old: Index, new: Index) -> Subject | None:
     was = old.find(subject)
     if not isinstance(was, str):
         return None
-    for candidate in _elsewhere(subject, new):
+    candidates = list(_elsewhere(subject, new))
+    for candidate in candidates:
         earlier = old.find(candidate)
         if isinstance(earlier, str):
             if old.canonical(earlier) == old.canonical(was):
                 return candidate
-        elif earlier is False and _alike(old, was, new, candidate.path):
+        elif earlier is False and _are_one(candidates, new) and _alike(old, was, new, candidate.path):
             return candidate
     return None
 
@@ -99,6 +108,11 @@ def _elsewhere(subject: Subject, index: Index) -> Iterator[Subject]:
             continue
         if not _is_a_build_of(module, subject.module, index):
             yield candidate
+
+
+def _are_one(exports: Sequence[Subject], index: Index) -> bool:
+    """A name that many modules define for themselves, as plug-ins do `setup`, shows no move."""
+    return len({index.canonical(export.path) for export in exports}) == 1
 
 
 def _is_a_build_of(module: str, original: str, index: Index) -> bool:
@@ -121,10 +135,12 @@ def _tokens(note: str, first_will_do: bool) -> Iterator[str]:
         # `a(b).c`, `a(b=1)` and `b: 1` are advised as a whole, and in `x from y` the package is.
         is_part = re.match(
             r"\([^)]|\(\)\.\w|\[\w|<[^>]*>\[|(?:=|: ?)['\"]?\w"
-            r"|(?:\(\))?[`'\"}]* (?:from|in|of|on|with) (?!the future|a future)",
+            r"|(?:\(\))?[`'\"}]*(?: option| prop)? (?:from|in|of|on|with) (?!the future|a future)",
             rest,
         )
-        if is_code and not is_part and (first_will_do or not _ANOTHER.match(rest)):
+        sentence, *later = _SENTENCE_END.split(note[cue.end("name") :])
+        is_whole = not (is_part or _AND_MORE.search(sentence) or any(map(_CAVEAT.search, later)))
+        if is_code and is_whole and (first_will_do or not _ANOTHER.match(rest)):
             yield name.lstrip(".").replace("#", ".").replace(":", ".")
 
 
@@ -148,6 +164,20 @@ def _readings(token: str, subject: Subject, index: Index) -> Iterator[Subject]:
     # `np.` and `z.` stand for the package; `os.` and `re.` start with other letters.
     if len(parts) > 1 and len(parts[0]) <= _SHORT_ALIAS and parts[0][0].lower() == root.lstrip("@")[0]:
         yield from _readings(".".join((root, *parts[1:])), subject, index) if parts[0] != root else ()
+
+
+def _can_stand_in(subject: Subject, old: Symbol | None, new: Symbol | None) -> bool:
+    """Advice may point to what is used in another way: no call, an await, or other arguments first."""
+    if not old or not new or subject.keyword:
+        return True
+    if {old.kind, new.kind} in ({"type", "function"}, *[{"value", "function"}] * bool(subject.owner)):
+        return False
+    is_displaced = False
+    if old.parameters and new.parameters and (first := old.parameters[0]).passed != "keyword":
+        # In JavaScript, an option key may share a parameter's name.
+        later = (each for each in new.parameters[1:] if first.passed == "either" or each.passed != "keyword")
+        is_displaced = any(each.name == first.name for each in later)
+    return {old.asynchronous, new.asynchronous} != {True, False} and not is_displaced
 
 
 def _usable(candidate: Subject, index: Index) -> bool:
