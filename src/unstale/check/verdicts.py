@@ -15,7 +15,7 @@ from unstale.surface.change import ChangeKind
 from unstale.surface.lookup import Index
 from unstale.surface.narrow import Interval, notes_of
 from unstale.surface.nearest import nearest_names
-from unstale.surface.replacement import namesake, what_instead
+from unstale.surface.replacement import namesake, went_to_a_subclass, what_instead
 from unstale.surface.search import anchors_around, search
 from unstale.surface.source import Source, Unreadable
 from unstale.surface.subject import Subject
@@ -73,7 +73,6 @@ def _settle(
         question: replace(
             _verdict(source, index, question, trial, intervals.get(question), releases),
             by_typings=_rests_on_typings(index, question, trial, intervals.get(question)),
-            in_a_subclass=question[1] == "removed" and index.is_in_a_subclass(question[0]),
             namesake=namesake(question[0], index) if question[1] == "removed" else None,
         )
         for question, trial in seen.items()
@@ -150,7 +149,8 @@ def _verdict(
         and interval.subject == subject
         and _is_the_same_object(subject, replacement, old, index)
     )
-    return Verdict(kind, when, replacement, note, proven)
+    in_a_subclass = kind == "removed" and went_to_a_subclass(subject, old, index)
+    return Verdict(kind, when, replacement, note, proven, in_a_subclass=in_a_subclass)
 
 
 def _is_the_same_object(subject: Subject, replacement: Subject, old: Index, new: Index) -> bool:

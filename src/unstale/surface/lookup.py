@@ -115,14 +115,16 @@ class Index:
             path, called = members[bare], name.endswith("()")
         return path
 
-    def is_in_a_subclass(self, subject: Subject) -> bool:
-        """Whether a class that derives from its owner has the member, as a value of that type then may."""
+    def overriders(self, subject: Subject) -> set[str]:
+        """The classes that derive from a member's owner and declare that name themselves."""
         owner = self.find(Subject(subject.module, subject.names[:-1]))
         if subject.keyword or len(subject.names) < 2 or not isinstance(owner, str):
-            return False
+            return set()
         base = self.canonical(owner)
         derived = (path for path, symbol in self.symbols.items() if base in symbol.bases)
-        return any(self.symbols[path].kind == "class" and subject.leaf in self._own(path) for path in derived)
+        return {
+            path for path in derived if self.symbols[path].kind == "class" and subject.leaf in self._own(path)
+        }
 
     def trial(self, subject: Subject) -> Trial:
         """What reading alone says. Only running the subject itself proves that it is absent."""

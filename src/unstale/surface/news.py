@@ -10,6 +10,7 @@ from unstale.surface.confirm import Confirmed
 from unstale.surface.diff import nominate
 from unstale.surface.lookup import Index
 from unstale.surface.prominence import prominences
+from unstale.surface.replacement import went_to_a_subclass
 from unstale.surface.source import Source
 from unstale.surface.subject import Subject
 
@@ -77,7 +78,7 @@ def is_news(found: Confirmed, old: Index, new: Index, is_python: bool) -> bool:
     if subject.names == ("default",) and not subject.keyword and found.kind in ("added", "removed"):
         # Node makes up a default for CommonJS, which reading can only guess at.
         return found.executed or not any(i.canonical(subject.path).endswith(":") for i in (old, new))
-    if found.kind == "removed" and new.is_in_a_subclass(subject):
+    if found.kind == "removed" and went_to_a_subclass(subject, old, new):
         return False
     if found.kind == "removed" and is_python and symbol and subject.keyword in positional(symbol):
         return False  # It is passed by position now, and "removed" would have the argument left out.

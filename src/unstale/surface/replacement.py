@@ -48,6 +48,11 @@ def namesake(subject: Subject, index: Index) -> str | None:
     return others[0].module if _are_one(others, index) else None
 
 
+def went_to_a_subclass(subject: Subject, old: Index, new: Index) -> bool:
+    """Whether a removed member was only moved down, so that a value of the old type may well have it."""
+    return bool((heirs := new.overriders(subject)) and heirs - old.overriders(subject))
+
+
 def is_shelved(subject: Subject) -> bool:
     """Whether its module is kept for old code, or for the package's own use."""
     return bool(_SHELVED.search(subject.module))
