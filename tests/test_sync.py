@@ -266,3 +266,14 @@ def test_when_answers_from_the_shipped_history(unstale):
     assert events("ZodError.errors") == [("removed", "4.0.0", "2025-07-09")]
     nowhere = unstale("when", "zod", "z.ibam")
     assert "in no release" in nowhere.out and "iban" in nowhere.out
+
+
+def test_a_stray_lock_does_not_make_a_folder_a_project(unstale, write):
+    write("editor.lock", "")
+    write("other/package-lock.json", "")
+    assert unstale("when", "npm:zod", "iban", "--offline").status == 0
+
+
+def test_an_override_in_one_subclass_does_not_excuse_a_removal(unstale):
+    facts = unstale("changes", "numpy", "--from", "1.26.4", "--offline", "--json").json["facts"]
+    assert "removed:numpy:ndarray.ptp" in {fact["id"] for fact in facts}

@@ -1,5 +1,6 @@
 """Turns the name that a user typed into a package, and finds the version that the project pins."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -7,28 +8,23 @@ from pathlib import Path
 from unstale.base.errors import BadInput, Refused
 from unstale.ecosystems.package import ECOSYSTEMS, Package
 from unstale.project.dependency import Dependency
+from unstale.project.formats import marks
 from unstale.project.settings import read_settings
+from unstale.project.walk import listing
 
 
 def dependencies_here(root: Path) -> tuple[Dependency, ...]:
     """Nothing where the folder is no project. One that cannot be read is still an error."""
     from unstale.project.read import read_project
 
-    signs = (
-        "package.json",
-        "pyproject.toml",
-        "Pipfile",
-        "requirements*.txt",
-        "*.lock",
-        "*-lock.*",
-        "pylock*.toml",
-    )
-    if not any(any(root.glob(sign)) for sign in (*signs, ".git", ".unstale")):
+    names = listing(root)
+    is_project = any(re.fullmatch(marks(ecosystem), name) for ecosystem in ECOSYSTEMS for name in names)
+    if not (is_project or ".git" in names or ".unstale" in names):
         return ()
     try:
         return read_project(root, read_settings(root).exclude).dependencies
     except BadInput:
-        if any(any(root.glob(sign)) for sign in signs):
+        if is_project:
             raise
         return ()
 
