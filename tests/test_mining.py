@@ -202,3 +202,12 @@ def test_a_top_level_module_that_went_is_found(unstale, write, registry, empty_c
     write("a.py", "from acme import run")
     assert [found["release"] for found in unstale("check", "--json").json["findings"]] == ["2.0"]
     assert "removed in pyacme 2.0" in unstale("explain", "No module named 'acme'").out
+
+
+def test_a_module_that_only_a_dependency_brought_is_not_the_packages(unstale, write, registry, empty_cache):
+    registry.publish_wheel("acme", "1.0", "2020-01-01", {"acme.py": ""})
+    registry.publish_wheel("pyacme", "1.0", "2021-01-01", {"pyacme.py": ""}, requires=["acme"])
+    registry.publish_wheel("pyacme", "2.0", "2022-01-01", {"pyacme.py": ""})
+    write("requirements.txt", "pyacme==2.0")
+    write("a.py", "import acme")
+    assert unstale("check", "--json").json["findings"] == []

@@ -46,7 +46,7 @@ def judge(knowledge: Knowledge, root: Path, pin: Pin, uses: Uses) -> tuple[list[
         for file, reference in uses:
             if within := _within(pin, index, reference):
                 suspected += [(file, reference, found) for found in follower.follow(within)]
-            elif _lacks_its_root(pin, index, reference):
+            elif _lacks_its_root(knowledge, pin, index, reference):
                 gone = Subject(import_root("pypi", reference.module))
                 suspected.append((file, reference, Suspicion(gone, "removed", reference.place, "if-dated")))
         if suspected:
@@ -104,11 +104,12 @@ def _within(pin: Pin, index: Index, reference: Reference) -> Reference | None:
     return reference
 
 
-def _lacks_its_root(pin: Pin, index: Index, reference: Reference) -> bool:
+def _lacks_its_root(knowledge: Knowledge, pin: Pin, index: Index, reference: Reference) -> bool:
     """A distribution may have had more top-level modules, as setuptools had `pkg_resources`."""
     if pin.package.ecosystem != "pypi" or reference.guarded or not index.roots:
         return False
-    return not any(is_within(root, import_root("pypi", reference.module)) for root in index.roots)
+    top = import_root("pypi", reference.module)
+    return top in knowledge.imports(pin.package) and not any(is_within(root, top) for root in index.roots)
 
 
 @lru_cache

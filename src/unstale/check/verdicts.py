@@ -130,6 +130,8 @@ def _verdict(
     source: Source, index: Index, question: Question, trial: Trial, interval: Interval | None, releases: int
 ) -> Verdict:
     subject, kind = question
+    if interval and _is_a_dependencys(source, interval):
+        return Verdict()
     was_there = interval is not None and interval.earlier is not None and bool(interval.earlier.present)
     if not interval or (kind != "removed" and not was_there):
         replacement, note = (
@@ -151,6 +153,19 @@ def _verdict(
     )
     in_a_subclass = kind == "removed" and went_to_a_subclass(subject, old, index)
     return Verdict(kind, when, replacement, note, proven, in_a_subclass=in_a_subclass)
+
+
+def _is_a_dependencys(source: Source, interval: Interval) -> bool:
+    """A top-level Python module also comes and goes with what a release depends on."""
+    subject = interval.subject
+    if subject.names or not subject.module.isidentifier() or source.ladder.package.ecosystem != "pypi":
+        return False
+    with suppress(Unreadable):
+        return (
+            subject.path
+            not in source.index(interval.after if interval.kind == "added" else interval.before).symbols
+        )
+    return True
 
 
 def _is_the_same_object(subject: Subject, replacement: Subject, old: Index, new: Index) -> bool:
