@@ -132,6 +132,7 @@ def test_classify(old, new, kind):
         ("reordered", script("first|options", "last", "legacy|options"), script("options"), False),
         ("reordered", script("options"), script("options"), True),
         ("reordered", script("options"), None, None),
+        ("reordered", Symbol("function", parameters=(), any_keyword=True), python("a"), None),
     ],
 )
 def test_has_come(kind, rung, after, expected):

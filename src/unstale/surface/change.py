@@ -44,10 +44,15 @@ def has_come(kind: ChangeKind, trial: Trial, after: Trial) -> bool | None:
     if kind == "now-throws":
         return trial.symbol.throws is not None
     if kind == "reordered":
-        if trial.symbol.parameters is None or not after.symbol:
+        if not after.symbol or not (trial.symbol.parameters or _takes_nothing(trial.symbol)):
             return None
         return not _reordered(trial.symbol, after.symbol, in_any_overload=True)
     return None if trial.symbol.asynchronous is None else trial.symbol.asynchronous == (kind == "now-async")
+
+
+def _takes_nothing(symbol: Symbol) -> bool:
+    """As opposed to a wrapper that takes `*args, **kwargs`, and so shows no order."""
+    return symbol.parameters == () and not symbol.any_keyword
 
 
 def positional(symbol: Symbol) -> list[str]:

@@ -87,8 +87,8 @@ def _retires(note: str, name: str) -> bool:
     sentences = re.split(r"\.\s", note)
     if _ONLY_A_USE.search(sentences[0]):
         return False
-    about_it = (each for each in sentences if mentions(each, name) or re.search(_THIS, each))
-    return not note or bool(_ADVICE.search(note)) or any(map(_GOING.search, about_it))
+    about_it = " ".join(each for each in sentences if mentions(each, name) or re.search(_THIS, each))
+    return not note or bool(_ADVICE.search(note) or _GOING.search(about_it)) or "legacy" in about_it
 
 
 def summary(doc: str, name: str) -> str:
