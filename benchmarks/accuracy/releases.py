@@ -54,7 +54,7 @@ def probe(
             answer = Path(scratch, "answer.json")
             options = {"cwd": scratch, "env": {"HOME": scratch}, "timeout": 300, "capture_output": True}
             subprocess.run([*command, answer, *subjects], check=True, stdin=subprocess.DEVNULL, **options)
-            return json.loads(answer.read_bytes())
+            return json.loads(answer.read_bytes()) if answer.exists() else {}
     except subprocess.SubprocessError as error:
         print(f"{package} {version} was not probed: {(error.stderr or b'')[-300:]!r}", file=sys.stderr)
         return {}
