@@ -5,7 +5,8 @@ import pytest
 from unstale.surface.change import classify, has_come
 from unstale.surface.diff import nominate
 from unstale.surface.lookup import Index
-from unstale.surface.replacement import namesake, what_instead
+from unstale.surface.moves import namesake
+from unstale.surface.replacement import what_instead
 from unstale.surface.subject import Subject
 from unstale.surface.symbol import Parameter, Surface, Symbol, Trial
 

@@ -13,9 +13,10 @@ from unstale.ladder.dating import dated
 from unstale.project.pins import Pin
 from unstale.surface.change import ChangeKind
 from unstale.surface.lookup import Index
+from unstale.surface.moves import namesake, went_to_a_subclass
 from unstale.surface.narrow import Interval, notes_of
 from unstale.surface.nearest import nearest_names
-from unstale.surface.replacement import namesake, went_to_a_subclass, what_instead
+from unstale.surface.replacement import what_instead
 from unstale.surface.search import anchors_around, search
 from unstale.surface.source import Source, Unreadable
 from unstale.surface.subject import Subject

@@ -10,9 +10,10 @@ from unstale.ladder.dating import Between, Exact, dated
 from unstale.surface.change import positional
 from unstale.surface.confirm import Confirmed, confirm
 from unstale.surface.lookup import Index
+from unstale.surface.moves import namesake
 from unstale.surface.narrow import Interval, narrow, notes_of
 from unstale.surface.news import candidates, is_news
-from unstale.surface.replacement import namesake, what_instead
+from unstale.surface.replacement import what_instead
 from unstale.surface.source import Source, Unreadable
 from unstale.surface.subject import Subject
 

@@ -14,9 +14,10 @@ from unstale.ladder.dating import Between, Exact, dated
 from unstale.ladder.search import line_ends, midpoints, minor_lines
 from unstale.surface.change import ChangeKind, classify
 from unstale.surface.lookup import Index
+from unstale.surface.moves import is_shelved
 from unstale.surface.narrow import notes_of
 from unstale.surface.nearest import closest, nearest_names
-from unstale.surface.replacement import is_shelved, what_instead
+from unstale.surface.replacement import what_instead
 from unstale.surface.source import Source, Unreadable
 from unstale.surface.subject import Subject
 from unstale.surface.symbol import Trial

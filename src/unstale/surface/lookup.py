@@ -139,6 +139,11 @@ class Index:
                 return Trial(True, symbol=replace(symbol, deprecated=parameter.deprecated, warns=False))
         return Trial(None if symbol.parameters is None or symbol.any_keyword else False)
 
+    def is_current(self, subject: Subject) -> bool:
+        """Whether it is there, and neither deprecated nor a stub."""
+        symbol = self.trial(subject).symbol if Subject.parse(str(subject)) else None
+        return symbol is not None and symbol.deprecated is None and symbol.throws is None
+
     def _own(self, path: str) -> dict[str, str]:
         return self._children.get(path, {})
 

@@ -9,8 +9,8 @@ from unstale.surface.change import positional
 from unstale.surface.confirm import Confirmed
 from unstale.surface.diff import nominate
 from unstale.surface.lookup import Index
+from unstale.surface.moves import went_to_a_subclass
 from unstale.surface.prominence import prominences
-from unstale.surface.replacement import went_to_a_subclass
 from unstale.surface.source import Source
 from unstale.surface.subject import Subject
 
