@@ -219,6 +219,19 @@ SHOP = {
             def extend(self, **attributes):
                 for key, value in attributes.items():
                     setattr(self, key, value)
+        class Index:
+            def __new__(cls, data): ...
+        def format(text):
+            """Formats it.
+
+            .. deprecated:: 1.0
+               The ``%n`` directive is deprecated; use ``%N`` instead.
+            """
+        from typing import TYPE_CHECKING
+        if TYPE_CHECKING:
+            Alias = int
+        def fit(model):
+            model.n_features_ = 1
         def make(**extra):
             warnings.warn(f"Node only takes {set(extra)}. See deprecations.html", DeprecationWarning)
         ''',
@@ -299,6 +312,8 @@ BOTH_WAYS = [
     ("shop:noted", "deprecated", "Use `new` instead."),
     ("shop:maybe", "deprecated", None),
     ("shop.notes:", "deprecated", None),
+    ("shop.notes:Index", "open", True),
+    ("shop.notes:format", "deprecated", None),
     ("shop.notes:Environment", "open", True),
     ("shop.notes:current", "deprecated", None),
     ("shop.notes:find", "deprecated", None),
@@ -368,6 +383,18 @@ def test_a_call_tells_a_stub_from_a_warning_and_a_mention_from_a_deprecation(ask
     trials = ask(subjects=["shop.notes:Merger", "shop.notes:make(parent)"])
     assert "was removed in 1.0" in trials["shop.notes:Merger"].symbol.throws
     assert trials["shop.notes:make(parent)"].symbol.deprecated is None
+
+
+def test_what_other_code_or_a_type_checker_supplies_is_not_simply_absent(ask):
+    trials = ask(
+        subjects=["shop:Record.n_features_", "shop:Record.n_other_", "shop.notes:Alias", "shop.notes:No"]
+    )
+    assert [(trial.present, trial.accepted) for _, trial in sorted(trials.items())] == [
+        (False, True),
+        (False, False),
+        (None, False),
+        (False, False),
+    ]
 
 
 def test_what_only_running_shows(surfaces):

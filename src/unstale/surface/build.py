@@ -115,6 +115,9 @@ def _try_changes(source: LiveSource, pair: tuple[int, int]) -> list[tuple[str, T
         except Unreadable:
             continue
         for subject, trial in trials.items():
-            if trial.ran and trial.present is not None:
-                found.append((str(subject), Tried(position, index.trial(subject).present, trial)))
+            read = index.trial(subject).present
+            # In Python, an absence that a run does not bear out is not believed.
+            is_doubted = read is False and source.ladder.package.ecosystem == "pypi"
+            if trial.ran and (trial.present is not None or is_doubted):
+                found.append((str(subject), Tried(position, read, trial)))
     return found

@@ -82,7 +82,8 @@ class Trial(Struct, frozen=True, omit_defaults=True):
     symbol: Symbol | None = None
     """What was found, never an alias. For a keyword, the function, with the keyword's own deprecation."""
     accepted: bool = False
-    """Whether a keyword that is not listed is taken all the same: by a real call, or a third party's type."""
+    """Whether a keyword that is not listed is taken all the same: by a real call, or a third party's type.
+    For an absent Python export, whether type checkers take it."""
 
 
 class Request(Struct, frozen=True, kw_only=True):

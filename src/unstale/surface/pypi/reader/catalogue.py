@@ -45,9 +45,13 @@ class Catalogue:
         own_name = attribute(thing.value, "__name__") if thing.ran else thing.source and thing.source.name
         renamed = type(own_name) is not str or own_name != export.name
         depth, root = export.module.count("."), export.module not in self._rung.layout.roots[:1]
+        is_beside = not any(
+            f"{export.module}.".startswith(f"{main}.") for main in self._rung.layout.roots[:1]
+        )
         return (
             going,
             export.is_type,
+            is_beside,
             depth,
             root,
             renamed,

@@ -43,7 +43,7 @@ def describe(rung: Rung, classes: Classes, thing: Thing, name: str, owner: Thing
             symbol["any_keyword"] = True
     if kind == "function" and (awaited := asynchronous(thing)) is not None:
         symbol["asynchronous"] = awaited
-    if kind == "class" and classes.is_open(thing):
+    if kind == "class" and (classes.is_open(thing) or _may_make_another(classes, thing)):
         symbol["open"] = True
     if not is_member and (text := summary(_doc(thing), name)):
         symbol["summary"] = text
@@ -82,6 +82,12 @@ def _own_constructor(classes: Classes, thing: Thing) -> Thing | None:
     """An inherited constructor's warning is about the class that wrote it."""
     members = classes.own_members(thing)
     return members.get("__init__") or members.get("__new__")
+
+
+def _may_make_another(classes: Classes, thing: Thing) -> bool:
+    """A `__new__` of its own may choose a subclass, as that of `pandas.Index` does."""
+    maker = classes.own_members(thing).get("__new__")
+    return bool(maker and maker.implementation)
 
 
 def _note(thing: Thing, name: str) -> str | None:

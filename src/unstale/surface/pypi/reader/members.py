@@ -9,11 +9,15 @@ from types import GetSetDescriptorType
 
 from .calls import attempts, instance_of
 from .classes import Classes, methods
+from .layout import Layout
 from .live import MISSING, is_refusal
 from .rung import Found, Rung, Thing, is_a, layers
 from .signatures import signature
 from .skim import last_name
+from .sources import Sources
 from .wording import error_line, mentions, says_gone
+
+_STORE = re.compile(rb"\.(?<!self\.)(\w+) = ")
 
 
 def find_member(rung: Rung, classes: Classes, owner: Thing, name: str) -> Found:
@@ -29,6 +33,8 @@ def find_member(rung: Rung, classes: Classes, owner: Thing, name: str) -> Found:
         return Found(True, "", Thing(outcome.value), outcome.warning)
     error = error_line(outcome.error)
     if not is_refusal(outcome.error) or classes.stores_any(owner) or _is_hinted_at(classes, owner, name):
+        return Found(None, error)
+    if _is_set_elsewhere(rung, name):
         return Found(None, error)
     return _ask_an_instance(rung, classes, owner, name) if classes.is_open(owner) else Found(False, error)
 
@@ -88,6 +94,17 @@ def _is_hinted_at(classes: Classes, owner: Thing, name: str) -> bool:
         or (name in source.scope.file.text and store.search(source.scope.file.text))
         for source in sources
     )
+
+
+def _is_set_elsewhere(rung: Rung, name: str) -> bool:
+    """A function in another file may give it to instances, as scikit-learn's does `n_features_in_`."""
+    return "_" in name and name.encode() in _stored_on_others(rung.layout, rung.sources)
+
+
+@lru_cache(None)
+def _stored_on_others(layout: Layout, sources: Sources) -> set[bytes]:
+    places = (sources.place(module) for module in layout.modules if "tests" not in module.split("."))
+    return {name for place in places if place for name in _STORE.findall(place.read_bytes())}
 
 
 def _ask_an_instance(rung: Rung, classes: Classes, owner: Thing, name: str) -> Found:

@@ -51,6 +51,8 @@ def _try(rung: Rung, classes: Classes, subject: str) -> Trial:
     found = look_up(rung, classes, module, names)
     trial: Trial = {"present": found.present, "ran": rung.live.runs, "error": found.error}
     if not found.present:
+        if found.present is False and len(names) == 1 and not keyword:
+            trial["accepted"] = _is_for_type_checkers(rung, module, names[0])
         return trial
     if not found.thing.ran and found.thing.source and found.thing.source.set_in:
         trial["ran"] = False
@@ -69,6 +71,13 @@ def _try(rung: Rung, classes: Classes, subject: str) -> Trial:
     if "throws" in symbol and not keyword:
         trial["error"] = symbol["throws"]
     return trial
+
+
+def _is_for_type_checkers(rung: Rung, module: str, name: str) -> bool:
+    """Whether a stub, or a branch under `TYPE_CHECKING`, has a name that no import gives."""
+    stub, source = rung.sources.file(module, stub=True), rung.sources.file(module)
+    written = source.scope.names.get(name) if source else None
+    return bool((stub and stub.is_stub and name in stub.scope.names) or (written and written.typing_only))
 
 
 def _may_speak(classes: Classes, found: Found, symbol: Symbol) -> bool:

@@ -85,7 +85,9 @@ def documented_deprecation(doc: str, name: str) -> str | None:
 def _retires(note: str, name: str) -> bool:
     """No code backs a docstring, and the directive is often about one behaviour. So the words must tell."""
     sentences = re.split(r"\.\s", note)
-    if _ONLY_A_USE.search(sentences[0]):
+    going = re.match(r"(.*?) (?:is|are|was|has been) deprecated", sentences[0])
+    is_another = going and not (mentions(going[1], name) or re.search(rf"{_THIS}|^(This|It)$", going[1]))
+    if is_another or _ONLY_A_USE.search(sentences[0]):
         return False
     about_it = " ".join(each for each in sentences if mentions(each, name) or re.search(_THIS, each))
     return not note or bool(_ADVICE.search(note) or _GOING.search(about_it)) or "legacy" in about_it
