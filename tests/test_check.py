@@ -236,3 +236,17 @@ def test_no_value_from_the_source_is_kept(unstale, write, lock, empty_cache):
             zlib.decompress(row[0]) for row in memo.execute("SELECT value FROM memo WHERE key LIKE '%scan%'")
         ]
     assert len(kept) == 7 and all(b"literal" in value and b"hunter2" not in value for value in kept)
+
+
+@pytest.mark.parametrize(
+    ("pin", "code", "lines"),
+    [
+        ("numpy==2.4.0", "import numpy as np\nnp.arange(start=0, stop=3)", []),
+        ("pandas==3.0.0", "import pandas as pd\ns = pd.Series({})\ns.view\ns.ravel()", [4]),
+        ("pandas==3.0.0", "import pandas as pd\npd.Index(dates).strftime('%Y')", []),
+    ],
+)
+def test_what_works_despite_the_surface_is_left_alone(unstale, write, pin, code, lines):
+    write("requirements.txt", pin)
+    write("a.py", code)
+    assert [found["line"] for found in unstale("check", "--offline", "--json").json["findings"]] == lines

@@ -78,6 +78,7 @@ GUARDED = [
     ("if (lib.a) lib.a(); else lib.b()", "lib.a? lib.a?() lib.b?()"),
     ("lib.a ?? lib.b; lib.c || d; lib.e?.()", "lib.a? lib.b? lib.c? lib.e?()"),
     ("const { a } = lib; if (a) a()", "lib.a?()"),
+    ("vi.mock('lib', () => ({ sent: [] })); lib.sent", ""),
     ("const m = lib.a(); if (m.isIdle) f()", "lib.a().isIdle"),
     ("const m = lib.a(); m.isIdle ?? f()", "lib.a().isIdle?"),
     ("const m = lib.a(); if (m.isIdle) m.isIdle()", "lib.a().isIdle? lib.a().isIdle?()"),

@@ -205,6 +205,9 @@ class Follower:
             is_variable = step.form == "access" and not is_called and step.name.islower()
             is_certain = value.is_exact and not is_private and not is_variable
         elif not subject.owner:
+            # `require` may give a function, to which plug-ins, mixins and mocks add members.
+            whole = self._symbols([f"{subject.module}:default"])
+            is_open |= any(symbol.kind in ("function", "class") for symbol in whole)
             is_certain = value.is_exact and (step.form != "access" or not is_open)
         elif is_open and self.is_python and not is_called:
             # Such as a data frame's column.

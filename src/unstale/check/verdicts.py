@@ -70,6 +70,8 @@ def _settle(
         _spellings(index, [s for s, _ in seen]),
     )
     intervals, releases = search(source, pin.version, seen, anchors, spellings, faint)
+    # A method that went is called. What is only read under its name is a column or a label.
+    labels = {q for q, found in intervals.items() if q[0] in faint and _was_a_method(found)}
     verdicts = {
         question: replace(
             _verdict(source, index, question, trial, intervals.get(question), releases),
@@ -78,7 +80,15 @@ def _settle(
         )
         for question, trial in seen.items()
     }
-    return {question: verdicts[found] if found else Verdict() for question, found in really.items()}
+    return {
+        question: verdicts[found] if found and found not in labels else Verdict()
+        for question, found in really.items()
+    }
+
+
+def _was_a_method(interval: Interval) -> bool:
+    symbol = interval.earlier.symbol if interval.earlier else None
+    return symbol is not None and symbol.kind == "function"
 
 
 def _stubs_among(source: Source, pin: Pin, deprecated: Collection[Subject]) -> dict[Subject, Trial]:
@@ -131,7 +141,7 @@ def _verdict(
     source: Source, index: Index, question: Question, trial: Trial, interval: Interval | None, releases: int
 ) -> Verdict:
     subject, kind = question
-    if interval and _is_a_dependencys(source, interval):
+    if _is_a_dependencys(source, interval) if interval else trial.accepted:
         return Verdict()
     was_there = interval is not None and interval.earlier is not None and bool(interval.earlier.present)
     if not interval or (kind != "removed" and not was_there):

@@ -22,6 +22,7 @@ _SETTERS = (
     "replaceProperty",
 )
 _AUGMENTATIONS = ("property_signature", "method_signature", "function_signature", "variable_declarator")
+_MODULE_MOCKS = ("mock", "doMock", "unstable_mockModule")
 _MERGERS = ("assign", "defineProperties", "multiple")
 _NARROWS = re.compile(
     r"isinstance|issubclass|type|assertIsInstance|_?is_\w+|(?:is|assert|assertIs)[A-Z]\w*(?<!Equal)(?<!Equals)"
@@ -74,9 +75,13 @@ def _merged(sources: list[Node]) -> Iterator[str]:
 
 
 def patched_paths(tree: Tree) -> set[str]:
-    """Members that are patched by their dotted name, or added by TypeScript's `declare module`."""
+    """Members that are patched by their dotted name, or added by a module's mock or `declare module`."""
     calls = (call for name in ("patch", "setattr", "delattr") for call in calls_to(tree, name))
     paths = {path for call in calls if (path := string(first(call.field("arguments"))))}
+    for call in (call for name in _MODULE_MOCKS for call in calls_to(tree, name)):
+        given = parts(call.field("arguments"))
+        if len(given) > 1 and (mocked := string(given[0])):
+            paths.add(f"{mocked}.{ANY}")
     for declaration in tree.nodes["ambient_declaration"]:
         if (block := first(declaration)) and (module := string(block.field("name"))):
             declared = block.find_all(any=[{"kind": kind} for kind in _AUGMENTATIONS])
