@@ -1,7 +1,7 @@
 """Warm `check` and `hook` on one file, against apidrift and tsc 7; then on many files.
 
 The written files call a library on nearly every line. The real ones are httpx's command line, and
-sanic's source with its own pins, which has not been used for tuning.
+sanic's source with its own pins.
 """
 
 import json
