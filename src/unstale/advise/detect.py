@@ -11,7 +11,7 @@ from unstale.base.errors import BadInput
 from unstale.base.files import read_text, read_toml
 from unstale.base.jsonc import read_object
 from unstale.base.text import one_line, quoted
-from unstale.models.cutoffs import find_model, is_floating
+from unstale.models.cutoffs import bare_name, find_model, is_floating
 from unstale.project.walk import repository_top, up_to
 
 _Names = Callable[[dict[str, Any]], Iterable[str]]
@@ -70,12 +70,8 @@ def _claude(settings: dict[str, Any]) -> Iterator[str]:
     env = found if isinstance(found := settings.get("env"), dict) else {}
     main = _model(env, "ANTHROPIC_MODEL") or _model(settings)
     for name in (*main, *_model(env, "CLAUDE_CODE_SUBAGENT_MODEL")):
-        for alias in {"opusplan": ("opus", "sonnet"), "inherit": ()}.get(_bare(name), (_bare(name),)):
+        for alias in {"opusplan": ("opus", "sonnet"), "inherit": ()}.get(bare_name(name), (bare_name(name),)):
             yield from _model(env, f"ANTHROPIC_DEFAULT_{alias.upper()}_MODEL") or [name]
-
-
-def _bare(name: str) -> str:
-    return name.strip().lower().removesuffix("[1m]")
 
 
 _SETTINGS: dict[str, _Names] = {

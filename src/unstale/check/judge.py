@@ -46,8 +46,7 @@ def judge(knowledge: Knowledge, root: Path, pin: Pin, uses: Uses) -> tuple[list[
         for file, reference in uses:
             if within := _within(pin, index, reference):
                 suspected += [(file, reference, found) for found in follower.follow(within)]
-            elif _lacks_its_root(knowledge, pin, index, reference):
-                gone = Subject(import_root("pypi", reference.module))
+            elif gone := _lost_root(knowledge, pin, index, reference):
                 suspected.append((file, reference, Suspicion(gone, "removed", reference.place, "if-dated")))
         if suspected:
             from unstale.check.causes import verdicts
@@ -104,12 +103,13 @@ def _within(pin: Pin, index: Index, reference: Reference) -> Reference | None:
     return reference
 
 
-def _lacks_its_root(knowledge: Knowledge, pin: Pin, index: Index, reference: Reference) -> bool:
+def _lost_root(knowledge: Knowledge, pin: Pin, index: Index, reference: Reference) -> Subject | None:
     """A distribution may have had more top-level modules, as setuptools had `pkg_resources`."""
     if pin.package.ecosystem != "pypi" or reference.guarded or not index.roots:
-        return False
+        return None
     top = import_root("pypi", reference.module)
-    return top in knowledge.imports(pin.package) and not any(is_within(root, top) for root in index.roots)
+    is_lost = top in knowledge.imports(pin.package) and not any(is_within(root, top) for root in index.roots)
+    return Subject(top) if is_lost else None
 
 
 @lru_cache

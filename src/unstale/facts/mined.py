@@ -46,7 +46,8 @@ class Change(Struct, frozen=True, kw_only=True, omit_defaults=True):
     def __post_init__(self) -> None:
         Subject.of(self.subject)
         Subject.of(self.replacement or self.subject)
-        Subject.of(f"{self.namesake}:" if self.namesake else self.subject)
+        if self.namesake:
+            Subject.of(f"{self.namesake}:")
 
     @property
     def id(self) -> str:

@@ -72,7 +72,11 @@ def find_model(name: str) -> Model:
 
 def is_floating(name: str) -> bool:
     """Whether it names a family or a tier, and so another model from month to month."""
-    return name.strip().lower().removesuffix("[1m]") in _FLOATING
+    return bare_name(name) in _FLOATING
+
+
+def bare_name(name: str) -> str:
+    return name.strip().lower().removesuffix("[1m]")
 
 
 def _normalize(name: str) -> str:

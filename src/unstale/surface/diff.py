@@ -116,7 +116,7 @@ class _Walk:
         if not declared or len(declared.names) < 2 or declared.names[:-1] == owner.names:
             return False
         other = self.new if index is self.old else self.old
-        base = Subject(declared.module, declared.names[:-1])
+        base = declared.parent
         return isinstance(other.find(base), str) and not isinstance(other.find(declared), str)
 
 

@@ -75,9 +75,11 @@ def life_of(source: Source, ladder: Ladder, typed: str, thorough: bool) -> Life:
     measured, present = tuple(v for v, _ in known), tuple(v for v, trial in known if trial.present)
     unmeasured = tuple(ladder.releases[at].version for at in sorted(trials) if trials[at].present is None)
     if not subject or not present:
-        return Life(ladder, None, measured, (), (), _nearest(name, keyword, indexes[0]), unmeasured)
+        return Life(
+            ladder, None, measured, nearest=_nearest(name, keyword, indexes[0]), unmeasured=unmeasured
+        )
     events = tuple(_events(source, ladder, subject, known))
-    return Life(ladder, subject, measured, present, events, (), unmeasured)
+    return Life(ladder, subject, measured, present, events, unmeasured=unmeasured)
 
 
 def _thinned(ladder: Ladder, lines: list[list[int]], most: int) -> list[list[int]]:

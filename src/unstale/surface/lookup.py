@@ -117,7 +117,7 @@ class Index:
 
     def overriders(self, subject: Subject) -> set[str]:
         """The classes that derive from a member's owner and declare that name themselves."""
-        owner = self.find(Subject(subject.module, subject.names[:-1]))
+        owner = self.find(subject.parent)
         if subject.keyword or len(subject.names) < 2 or not isinstance(owner, str):
             return set()
         base = self.canonical(owner)

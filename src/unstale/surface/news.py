@@ -101,5 +101,5 @@ def is_news(found: Confirmed, old: Index, new: Index, is_python: bool) -> bool:
 
 
 def _kind_of_owner(subject: Subject, index: Index) -> str | None:
-    owner = index.trial(Subject(subject.module, subject.names[:-1])).symbol
+    owner = index.trial(subject.parent).symbol
     return owner.kind if owner else None

@@ -59,7 +59,8 @@ def _can_stand_in(subject: Subject, old: Symbol | None, new: Symbol | None) -> b
     """Advice may point to what is used in another way: no call, an await, or other arguments first."""
     if not old or not new or subject.keyword:
         return True
-    if {old.kind, new.kind} in ({"type", "function"}, *[{"value", "function"}] * bool(subject.owner)):
+    kinds = {old.kind, new.kind}
+    if kinds == {"type", "function"} or (subject.owner and kinds == {"value", "function"}):
         return False
     is_displaced = False
     if old.parameters and new.parameters and (first := old.parameters[0]).passed != "keyword":

@@ -40,6 +40,11 @@ class Subject(Struct, frozen=True):
         return self.keyword or (self.names[-1] if self.names else re.split(r"[./]", self.module)[-1])
 
     @property
+    def parent(self) -> "Subject":
+        """The class or module that has the last name."""
+        return Subject(self.module, self.names[:-1])
+
+    @property
     def owner(self) -> str | None:
         """The class that has the member, or the function that has the keyword."""
         above = self.names if self.keyword else self.names[:-1]

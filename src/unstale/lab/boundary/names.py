@@ -76,7 +76,7 @@ def _additions(source: StoredSource, first: dict[str, int]) -> Iterator[tuple[in
         if not subject or not subject.names or not _stays(steps):
             continue
         born = steps[0][0]
-        holder = symbols.get(Subject(subject.module, subject.names[:-1]).path)
+        holder = symbols.get(subject.parent.path)
         is_apart = len(subject.names) == 1 or (holder and holder[0][0] < born)
         if first.get(spelling(subject.leaf)) == born and is_apart:
             yield born, subject
