@@ -87,3 +87,13 @@ def test_a_field_of_another_argument_does_not_keep_an_option_alive():
     with Rig() as rig:
         source = LiveSource(rig, rig.ladder(Package("npm", "execa")))
         assert source.trials("9.0.0", [signal], True)[signal].present is False
+
+
+def test_the_default_that_node_makes_up_is_not_new(mined):
+    found = {change.id for change in mined("npm", "superstruct", "0.15.4", "2.0.2")[1].changes}
+    assert "added:superstruct:Failure.explanation" in found and "added:superstruct:default" not in found
+
+
+def test_a_wrapped_function_that_serves_as_a_method_keeps_its_order(mined):
+    found = {change.id for change in mined("pypi", "astroid", "2.11.5", "3.3.5")[1].changes}
+    assert "reordered:astroid:Comprehension" in found and "reordered:astroid:For.assigned_stmts" not in found

@@ -76,8 +76,9 @@ def is_news(found: Confirmed, old: Index, new: Index, is_python: bool) -> bool:
     if any(_INTERNAL.search(side.symbol.deprecated or "") for side in (found.old, found.new) if side.symbol):
         return False
     if subject.names == ("default",) and not subject.keyword and found.kind in ("added", "removed"):
-        # Node makes up a default for CommonJS, which reading can only guess at.
-        return found.executed or not any(i.canonical(subject.path).endswith(":") for i in (old, new))
+        # Node makes up a default for CommonJS, which reading can only guess at and a bundler may not give.
+        is_made_up = any(index.canonical(subject.path).endswith(":") for index in (old, new))
+        return not is_made_up or (found.executed and found.kind == "removed")
     if found.kind == "removed" and went_to_a_subclass(subject, old, new):
         return False
     if found.kind == "removed" and is_python and symbol and subject.keyword in positional(symbol):

@@ -60,7 +60,7 @@ def signature(rung: Rung, classes: Classes, thing: Thing, is_method: bool) -> Si
         real = _inspected(layers(value)[is_a(value, (MethodType, classmethod, staticmethod))], bound)
         if real and declared and overloads and not real.parameters and _takes_any_position(value):
             # A decorator that does not keep the signature, or the body behind overloads.
-            written = _merged([_written(rung, classes, f, declared, in_class) for f in overloads])
+            written = _merged([_written(rung, classes, f, declared, in_class or bound) for f in overloads])
             return Signature(written.parameters, real.any_keyword)
         if real and real.any_keyword and declared:
             named = [p for f in overloads for p in _written(rung, classes, f, declared, in_class).parameters]
